@@ -1,0 +1,1 @@
+"""Translation between a platform and the bot, and nothing else."""

@@ -1,0 +1,1 @@
+"""What a message means and what to say back, on every platform alike."""

@@ -1,0 +1,1 @@
+"""The roles of a session, each in a built-in form and a model form."""

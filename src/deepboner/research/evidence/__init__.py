@@ -1,0 +1,1 @@
+"""Records, what they say about drugs, and how much that weighs."""

@@ -1,0 +1,1 @@
+"""From a patient's phenotype to genes, diseases and variants."""

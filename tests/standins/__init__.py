@@ -1,0 +1,1 @@
+"""Loopback servers that stand in for the chat platforms, the sources and the models."""
