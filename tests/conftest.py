@@ -1,0 +1,25 @@
+import os
+from pathlib import Path
+
+import pytest
+
+_OWN_SETTINGS = ("DEEPBONER_", "SLACK_", "DISCORD_", "OPENAI_", "ANTHROPIC_", "DATABASE_URL", "DYNO")
+
+
+@pytest.fixture(autouse=True)
+def isolated_settings(monkeypatch, tmp_path):
+    """Keep the developer's own settings, keys, proxies and `.env` out of every test."""
+    for name in list(os.environ):
+        is_setting = name.startswith(_OWN_SETTINGS) and not name.startswith("DEEPBONER_TEST_")
+        if is_setting or name.upper().endswith(("_API_KEY", "_PROXY")):
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("DEEPBONER_HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of reference data: recorded responses, real abstracts and published patients."""
+    if not (folder := os.environ.get("DEEPBONER_TEST_DATA")):
+        pytest.fail("Set DEEPBONER_TEST_DATA to the reference data folder.")
+    return Path(folder)
