@@ -1,0 +1,1 @@
+"""The roles as a language model plays them, under a hard budget and behind verification."""
