@@ -50,6 +50,8 @@ class Incoming(BaseModel):
     mentions_bot: bool = False
     mentions_others: bool = False
     """It names or replies to another person."""
+    mention_needed: bool = False
+    """The platform hides messages here that do not mention the bot, so follow-ups must mention it."""
     uploads: list[Upload] = []
     session: str | None = None
     """The session that a button belongs to."""
