@@ -1,0 +1,17 @@
+"""A home folder whose HPO indexes outlive a test run, since building them takes seconds."""
+
+import getpass
+import hashlib
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from deepboner.research import genetics
+
+
+@cache
+def hpo_home():
+    """Named after the code that builds the indexes, so that no test reads a stale one."""
+    sources = sorted(p for p in Path(genetics.__file__).parent.rglob("*.*") if p.suffix != ".pyc")
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
+    return Path(tempfile.gettempdir()) / f"deepboner-tests-{getpass.getuser()}" / digest
