@@ -38,6 +38,8 @@ class Plan(BaseModel):
     condition: Concept | None = None
     aspect: Concept | None = None
     """The symptom or outcome asked about: fatigue, in "long COVID fatigue"."""
+    qualifiers: list[Concept] = []
+    """A population or form, such as "children" or "refractory". They steer searches, but not grades."""
     drugs: list[str] = []
     """Generic names of the drugs that the question names."""
     drug_class: Concept | None = None

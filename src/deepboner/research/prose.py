@@ -65,3 +65,8 @@ def plain_text(blocks: list[Block]) -> str:
 def _spans(parts: tuple[str | Span, ...]) -> list[Span]:
     spans = (Span(text=part) if isinstance(part, str) else part for part in parts)
     return [span for span in spans if span.text]
+
+
+def listing(items: list[str], conjunction: str = "and") -> str:
+    """Join as a sentence would: "a, b and c"."""
+    return f"{', '.join(items[:-1])} {conjunction} {items[-1]}" if len(items) > 1 else "".join(items)

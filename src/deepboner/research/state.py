@@ -104,6 +104,10 @@ class State(BaseModel):
     """Sentences on side effects, by drug."""
     facts: dict[str, DrugFacts] = {}
     targets: list[TargetLink] = []
+    leads: list[str] = []
+    """Drugs worth a search that no record yet supports, such as those that web hits name."""
+    looked_up: list[str] = []
+    """Drugs whose label, and records whose full text, have been asked for, so that none is asked for twice."""
     hypotheses: list[Hypothesis] = []
     searches: list[Search] = []
     rounds: list[Round] = []

@@ -99,3 +99,7 @@ class Candidate(BaseModel):
     """Ids of the registrations that test it for the condition."""
     safety: list[Passage] = []
     facts: DrugFacts = DrugFacts()
+
+    def records(self, *directions: Direction) -> list[str]:
+        """Ids of the records whose findings point this way."""
+        return list(dict.fromkeys(f.record for f in self.findings if f.direction in directions))
