@@ -25,7 +25,6 @@ class Section(BaseModel):
     title: str
     level: Literal[1, 2, 3] = 1
     badge: Badge | None = None
-    new_page: bool = False
 
 
 class Panel(BaseModel):

@@ -1,24 +1,16 @@
 """What a thread is told while the research runs."""
 
-from deepboner.research.plan import Focus, Query, Search
-from deepboner.research.prose import Block, bold, bullet, note, paragraph
+from deepboner.research.plan import Plan, Search
+from deepboner.research.prose import Block, bold, bullet, listing, note, paragraph
 from deepboner.research.report.wording import (
     INVENTED,
     count,
-    listing,
     sentence,
     shorten,
     source_name,
     spending,
 )
 from deepboner.research.state import State, Task
-
-_FOCUSES: dict[Focus, str] = {
-    "randomised": "randomised trials",
-    "reviews": "reviews",
-    "mechanism": "mechanism",
-    "negative": "negative results",
-}
 
 
 def progress(state: State) -> list[Block]:
@@ -29,13 +21,13 @@ def progress(state: State) -> list[Block]:
     blocks = [
         paragraph(bold(f"Round {latest.number}"), f" · {count(latest.new_records, 'new record')} · {scores}")
     ]
-    if searched := _searched(state, latest.queries, searches):
+    if searched := _searched(state, searches):
         blocks.append(bullet(searched))
     if latest.leaders:
         blocks.append(bullet(f"Leading: {listing(latest.leaders[:5])}."))
     if latest.gaps:
         lead = "Still open" if state.stop_reason or state.step in ("write", "done") else "Next"
-        blocks.append(bullet(sentence(f"{lead}: {'; '.join(shorten(gap, 90) for gap in latest.gaps[:3])}")))
+        blocks.append(bullet(sentence(f"{lead}: {_gaps(latest.gaps)}")))
     failed = {search.source: search.failure for search in searches if search.failure}
     for source, failure in failed.items():
         partly = any(search.source == source and not search.failure for search in searches)
@@ -65,27 +57,19 @@ def _small_print(state: State) -> list[Block]:
     return [note(line) for line in lines if line]
 
 
-def _searched(state: State, queries: list[Query], searches: list[Search]) -> str:
-    sources = listing(dict.fromkeys(source_name(search.source) for search in searches if not search.failure))
-    subjects = [_subject(state, query) for query in queries]
-    subjects = list(dict.fromkeys(filter(None, subjects)))
+def _searched(state: State, searches: list[Search]) -> str:
+    """Told from the plan and the gaps: a query's own terms may be a model's, and stand only in the search log."""
+    sources = list(dict.fromkeys(source_name(search.source) for search in searches if not search.failure))
     if not sources:
         return ""
-    shown = "; ".join(subjects[:3]) + (f"; {len(subjects) - 3} more" if len(subjects) > 3 else "")
-    return f"Searched {sources}{f' for {shown}' if shown else ''}."
+    subject = _gaps(state.rounds[-2].gaps) if len(state.rounds) > 1 else _subject(state.plan or Plan())
+    return sentence(f"Searched {listing(sources)}{f' for {subject}' if subject else ''}")
 
 
-def _subject(state: State, query: Query) -> str:
-    names = [concept.name for concept in (query.drug, query.condition, *query.topics) if concept]
-    subject = " + ".join(shorten(name, 50) for name in names if _confirmed(state, name))
-    return f"{subject} ({_FOCUSES[query.focus]})" if subject and query.focus in _FOCUSES else subject
+def _subject(plan: Plan) -> str:
+    concepts = (plan.drug_class, plan.target, plan.condition, plan.aspect)
+    return " + ".join([*plan.drugs, *(concept.name for concept in concepts if concept)])
 
 
-def _confirmed(state: State, term: str) -> bool:
-    """A model may have made a term up, so it is shown only if the question or a record holds it."""
-    if not state.usage.tokens and not state.usage.model:
-        return True
-    term = term.lower()
-    return term in state.question.lower() or any(
-        term in record.text.lower() for record in state.records.values()
-    )
+def _gaps(gaps: list[str]) -> str:
+    return "; ".join(shorten(gap, 90) for gap in gaps[:3])

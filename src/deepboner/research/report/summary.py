@@ -11,7 +11,7 @@ from deepboner.research.report.wording import (
     INVENTED,
     STOP_REASONS,
     count,
-    listing,
+    first_few,
     spending,
     study,
 )
@@ -62,7 +62,7 @@ def approved(shortlist: Shortlist) -> list[Block]:
         names.append(f"{shortlist.name(candidate)} ({candidate.grade}{'; boxed warning' if warned else ''})")
     condition = shortlist.report.plan.condition
     lead = f"Already approved for {condition.name}:" if condition else "Already approved:"
-    return [paragraph(bold(lead), f" {listing(names, 6)}.")]
+    return [paragraph(bold(lead), f" {first_few(names, 6)}.")]
 
 
 def failures(shortlist: Shortlist, shown: int) -> list[Block]:
@@ -77,7 +77,7 @@ def failures(shortlist: Shortlist, shown: int) -> list[Block]:
         text += "".join(f", {DIRECTIONS[finding.direction]} in {_a(study(finding))}" for finding in negative)
         spans += [Span(text=text), *citations((finding.record for finding in negative), shortlist.records)]
     rest = [shortlist.name(candidate) for candidate in shortlist.failed[shown:]]
-    return [paragraph(bold("What did not work:"), *spans, f"; also {listing(rest, 3)}." if rest else ".")]
+    return [paragraph(bold("What did not work:"), *spans, f"; also {first_few(rest, 3)}." if rest else ".")]
 
 
 def notices(report: Report) -> list[Block]:
@@ -108,7 +108,7 @@ def _leaders(shortlist: Shortlist, shown: int) -> list[Block]:
         blocks.append(paragraph(*cautions[:-1], cautions[-1].text.rstrip()))
     if rest := shortlist.leading[shown:]:
         names = (f"{shortlist.name(candidate)} ({_grade_and_status(candidate)})" for candidate in rest)
-        blocks.append(paragraph(f"Also in the report: {listing(names, 4)}."))
+        blocks.append(paragraph(f"Also in the report: {first_few(names, 4)}."))
     return blocks
 
 

@@ -4,6 +4,7 @@ import textwrap
 from collections.abc import Iterable
 
 from deepboner.research.evidence.findings import Caveat, Design, Direction, Finding, Grade
+from deepboner.research.prose import listing
 from deepboner.research.state import StopReason, Usage
 
 ADVICE = "Research support, not medical advice."
@@ -88,12 +89,10 @@ def count(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
-def listing(names: Iterable[str], most: int | None = None) -> str:
-    """Names as prose: "a, b and c", or "a, b and 3 more"."""
-    shown = list(names)
-    if most is not None and len(shown) > most:
-        shown = [*shown[:most], f"{len(shown) - most} more"]
-    return f"{', '.join(shown[:-1])} and {shown[-1]}" if len(shown) > 1 else "".join(shown)
+def first_few(names: Iterable[str], most: int) -> str:
+    """Such as "a, b and 3 more"."""
+    every = list(names)
+    return listing(every if len(every) <= most else [*every[:most], f"{len(every) - most} more"])
 
 
 def capital(text: str) -> str:
