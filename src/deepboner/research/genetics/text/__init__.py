@@ -1,0 +1,1 @@
+"""Clinical prose to HPO terms."""
