@@ -2,7 +2,7 @@
 
 import time
 from collections import OrderedDict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Protocol
 
 
@@ -10,6 +10,10 @@ class Cache(Protocol):
     async def get(self, key: str) -> bytes | None: ...
 
     async def put(self, key: str, value: bytes, *, seconds: float) -> None: ...
+
+    async def get_many(self, keys: Iterable[str]) -> dict[str, bytes]: ...
+
+    async def put_many(self, values: Mapping[str, bytes], *, seconds: float) -> None: ...
 
 
 class MemoryCache:
@@ -34,3 +38,10 @@ class MemoryCache:
         self._free -= len(value)
         while self._free < 0:
             self._free += len(self._entries.popitem(last=False)[1][1])
+
+    async def get_many(self, keys: Iterable[str]) -> dict[str, bytes]:
+        return {key: value for key in keys if (value := await self.get(key)) is not None}
+
+    async def put_many(self, values: Mapping[str, bytes], *, seconds: float) -> None:
+        for key, value in values.items():
+            await self.put(key, value, seconds=seconds)
