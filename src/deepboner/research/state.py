@@ -3,6 +3,7 @@
 Stored states must open in later versions: give every new field a default.
 """
 
+from copy import copy
 from datetime import datetime
 from typing import Literal
 
@@ -11,7 +12,7 @@ from pydantic import BaseModel
 from deepboner.research.evidence.findings import Direction, DrugFacts, Finding, Passage
 from deepboner.research.evidence.hypotheses import Hypothesis, TargetLink
 from deepboner.research.evidence.records import Record
-from deepboner.research.plan import Plan, Query, Search
+from deepboner.research.plan import Concept, Plan, Query, Search
 
 Step = Literal["plan", "search", "read", "hypothesise", "judge", "write", "done"]
 Outcome = Literal["answered", "nothing_found", "sources_unavailable", "budget_spent", "stopped"]
@@ -95,6 +96,10 @@ class State(BaseModel):
     plan: Plan | None = None
     queries: list[Query] = []
     """What the current round searches for."""
+    further: list[Query] = []
+    """What follow-ups have searched for."""
+    further_failed: list[str] = []
+    """Sources that failed in the last of those searches."""
     round_limit: int = 3
     records: dict[str, Record] = {}
     unread: list[str] = []
@@ -104,10 +109,14 @@ class State(BaseModel):
     """Sentences on side effects, by drug."""
     facts: dict[str, DrugFacts] = {}
     targets: list[TargetLink] = []
+    widened: bool = False
+    """The literature was thin, so shared targets and similar conditions count too."""
+    similar: list[Concept] = []
+    """Conditions that the search could be widened to."""
     leads: list[str] = []
     """Drugs worth a search that no record yet supports, such as those that web hits name."""
     looked_up: list[str] = []
-    """Drugs whose label, and records whose full text, have been asked for, so that none is asked for twice."""
+    """Records whose full text has been asked for."""
     hypotheses: list[Hypothesis] = []
     searches: list[Search] = []
     rounds: list[Round] = []
@@ -121,3 +130,8 @@ class State(BaseModel):
     stop_reason: StopReason | None = None
     finished: datetime | None = None
     usage: Usage = Usage()
+
+    def working_copy(self) -> "State":
+        """A copy that a step may change. Records and findings are shared, since they are replaced, never edited."""
+        containers = {name: copy(value) for name, value in self if isinstance(value, list | dict)}
+        return self.model_copy(update={**containers, "usage": self.usage.model_copy(deep=True)})

@@ -203,7 +203,9 @@ def _as_written(names: list[str]) -> str:
     """Put the heading in the singular, and give a person's name its capital."""
     heading = names[0]
     singulars = (heading.removesuffix("s"), heading.removesuffix("ies") + "y")
-    name = next((singular for singular in singulars if singular in names[1:] and singular != heading), heading)
+    name = next(
+        (singular for singular in singulars if singular in names[1:] and singular != heading), heading
+    )
     possessive = f"{name.partition(' ')[0]}'s "
     is_eponym = "'s " in name or any(other.startswith(possessive) for other in names)
     return name[0].upper() + name[1:] if is_eponym else name

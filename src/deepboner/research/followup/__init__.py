@@ -1,0 +1,1 @@
+"""Answers to follow-up questions, from the evidence that a session holds."""

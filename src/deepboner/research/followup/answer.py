@@ -1,0 +1,186 @@
+"""Answer a follow-up from the session's evidence, or say that it is not there and what to search for."""
+
+from asyncio import to_thread
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+from deepboner.research.agents.queries import any_of
+from deepboner.research.agents.roles import Roles
+from deepboner.research.agents.writer import REFERRAL, subject
+from deepboner.research.evidence.findings import Candidate
+from deepboner.research.followup import labels, studies
+from deepboner.research.followup.asking import Asking, Context, interpret
+from deepboner.research.followup.draft import Draft
+from deepboner.research.followup.passages import findings_on, sentences_on
+from deepboner.research.plan import Concept, Focus, Plan, Query
+from deepboner.research.prose import Block, listing, note, paragraph
+from deepboner.research.report.assemble import assemble
+from deepboner.research.report.shortlist import Shortlist
+from deepboner.research.report.wording import INVENTED, source_name
+from deepboner.research.state import State, Usage
+from deepboner.research.steering import admitted
+
+
+@dataclass(frozen=True)
+class Answer:
+    blocks: list[Block]
+    context: Context
+    usage: Usage
+    search: list[Query] = field(default_factory=list)
+    """Not empty when the evidence did not hold the answer. Run these and ask again."""
+
+
+@dataclass(frozen=True)
+class _Topic:
+    write: Callable[[Draft, list[Candidate]], object]
+    noun: str
+    focus: Focus = "any"
+    terms: tuple[str, ...] = ()
+
+
+def _label_section(name: str, draft: Draft, candidates: list[Candidate]) -> None:
+    for candidate in candidates:
+        labels.section(draft, candidate, name)
+
+
+_TOPICS: dict[str | None, _Topic] = {
+    None: _Topic(studies.overview, "evidence"),
+    "compare": _Topic(studies.compare, "evidence"),
+    "rank": _Topic(studies.rank, "evidence"),
+    "study": _Topic(studies.designs, "study results", "randomised"),
+    "dose": _Topic(studies.dose, "dose", terms=("dose", "mg")),
+    "failed": _Topic(studies.failures, "negative result", "negative"),
+    "recruiting": _Topic(partial(studies.registered, kind="recruiting"), "recruiting trial", "treatment"),
+    "stopped": _Topic(partial(studies.registered, kind="stopped"), "stopped trial", "treatment"),
+    "trials": _Topic(partial(studies.registered, kind="trials"), "registered trial", "treatment"),
+    "retracted": _Topic(lambda draft, _: studies.retractions(draft), "retraction"),
+    "safety": _Topic(labels.safety, "safety data", terms=("adverse events", "safety", "side effects")),
+    "approval": _Topic(labels.approval, "approval status"),
+    "mechanism": _Topic(labels.mechanism, "mechanism", "mechanism"),
+    "interactions": _Topic(
+        partial(_label_section, "interactions"), "interaction data", terms=("interaction",)
+    ),
+    "contraindications": _Topic(partial(_label_section, "contraindications"), "contraindications"),
+}
+
+
+async def answer(state: State, text: str, context: Context, roles: Roles) -> Answer:
+    asking, draft, missing = await to_thread(_draft, state, text, context)
+    plan = state.plan or Plan()
+    lead = [note(notice) for notice in asking.notices]
+    queries = _queries(asking, missing, plan) if missing or not draft.blocks else []
+    new = [query for query in queries if query not in state.further]
+    if new:
+        lead.append(
+            paragraph(f"This session holds no {_wanted(asking, missing, plan)}, so I am searching for it.")
+        )
+        return Answer(lead + _banner(draft), context, state.usage, new)
+    if missing or not draft.blocks:
+        draft.say(f"I found no {_wanted(asking, missing, plan)}.", _outage(state) if queries else "")
+    told = set(state.notices)
+    statements = await roles.answer(state, text, draft.passages) if draft.passages else []
+    lead += [paragraph(*draft.shortlist.statement(statement)) for statement in statements]
+    closing = [paragraph(REFERRAL)] if asking.personal else []
+    closing += [note(notice) for notice in state.notices if notice not in told]
+    blocks = [*lead, *draft.blocks, *closing, *_banner(draft)]
+    return Answer(blocks, Context(drugs=asking.drugs or context.drugs, topic=asking.topic), state.usage)
+
+
+def _draft(state: State, text: str, context: Context) -> tuple[Asking, Draft, list[str]]:
+    """Return the question as understood, what the evidence says to it, and the drugs that it has nothing on."""
+    shortlist = Shortlist(assemble(state))
+    shown = [*shortlist.leading, *shortlist.approved, *shortlist.failed]
+    asking = interpret(text, shortlist.report.plan, shown, context)
+    draft = Draft(shortlist)
+    held = [c for c in shown if c.findings or c.trials or c.indirect]
+    chosen = [c for drug in asking.drugs for c in [c for c in held if c.drug == drug][:3]]
+    excluded = {c.drug for c in state.changes if c.kind == "exclude_drug" and c.undone_by is None}
+    for drug in excluded.intersection(asking.drugs):
+        draft.say(f"Someone excluded {drug} from this session. Undo that to see its evidence.")
+    missing = [drug for drug in asking.drugs if drug not in excluded and all(c.drug != drug for c in chosen)]
+    if asking.concepts and asking.topic not in ("rank", "compare", "recruiting", "stopped", "retracted"):
+        _on_concepts(draft, state, asking, chosen if asking.drugs else held)
+    elif chosen or not asking.drugs:
+        _TOPICS[asking.topic].write(draft, chosen or (held[:3] if asking.topic is None else held))
+    if asking.topic in ("safety", "approval", "mechanism", "interactions", "contraindications"):
+        missing = [drug for drug in missing if not _from_label_alone(draft, state, asking, drug)]
+    if asking.personal and asking.topic != "safety":
+        labels.safety(draft, chosen[:1])
+    return asking, draft, missing
+
+
+def _from_label_alone(draft: Draft, state: State, asking: Asking, drug: str) -> bool:
+    """A drug that no study of the condition names may still have a label that answers."""
+    before = len(draft.blocks)
+    if drug in state.facts and not asking.concepts:
+        bare = Candidate(drug=drug, condition="", grade="untested", reason="", facts=state.facts[drug])
+        _TOPICS[asking.topic].write(draft, [bare])
+    return len(draft.blocks) > before
+
+
+def _on_concepts(draft: Draft, state: State, asking: Asking, candidates: list[Candidate]) -> None:
+    records = admitted(state)
+    findings = findings_on(asking.concepts, candidates, records)
+    if asking.topic == "dose":
+        narrowed = [
+            c.model_copy(update={"findings": [f for f in c.findings if f in findings]}) for c in candidates
+        ]
+        studies.dose(draft, [c for c in narrowed if c.findings][:3])
+        return
+    if findings and asking.topic in (None, "study", "trials"):
+        firsts = {finding.drug: finding for finding in reversed(findings)}
+        for finding in (findings if asking.drugs else [f for f in findings if firsts[f.drug] is f])[:3]:
+            draft.finding(finding, draft.name(next(c for c in candidates if finding in c.findings)), ". ")
+        return
+    own = [f.record for c in candidates for f in c.findings] + [
+        c.facts.label.record for c in candidates if c.facts.label
+    ]
+    pool = [records[record] for record in dict.fromkeys(own) if record in records]
+    if not asking.drugs:
+        pool += [record for record in records.values() if record.id not in own and record.kind != "label"]
+    terms = _TOPICS[asking.topic].terms
+    concepts = asking.concepts + ([Concept(name=terms[0], synonyms=list(terms[1:]))] if terms else [])
+    labelled = sentences_on(asking.concepts, (record for record in pool if record.kind == "label"))
+    passages = [*labelled, *sentences_on(concepts, (record for record in pool if record.kind != "label"))]
+    if passages:
+        scope = f"The records on {listing(asking.drugs)}" if asking.drugs else "The records"
+        draft.say(f"{scope} say this about {listing([concept.name for concept in asking.concepts])}:")
+    for passage in passages[:3]:
+        draft.quote(passage.record, passage.quote)
+
+
+def _queries(asking: Asking, missing: list[str], plan: Plan) -> list[Query]:
+    topic = _TOPICS[asking.topic]
+    topics = asking.concepts + (
+        [Concept(name=topic.terms[0], synonyms=list(topic.terms[1:]))] if topic.terms else []
+    )
+    drugs = missing or asking.drugs or plan.drugs
+    if not (drugs or plan.condition):
+        return []
+    return [
+        Query(
+            condition=plan.condition,
+            drug=any_of([drug]) if drug else None,
+            topics=topics,
+            focus=topic.focus,
+            limit=30,
+        )
+        for drug in drugs[:3] or [""]
+    ]
+
+
+def _wanted(asking: Asking, missing: list[str], plan: Plan) -> str:
+    about = [*(missing or asking.drugs), *(concept.name for concept in asking.concepts)]
+    on = f" on {listing(about)}" if about else ""
+    return f"{_TOPICS[asking.topic].noun}{on}{f' in {subject(plan)}' if plan.condition else ''}"
+
+
+def _outage(state: State) -> str:
+    if not state.further_failed:
+        return ""
+    return f" But {listing([source_name(name) for name in state.further_failed])} failed, so some may exist."
+
+
+def _banner(draft: Draft) -> list[Block]:
+    return [note(INVENTED)] if draft.shortlist.report.invented else []

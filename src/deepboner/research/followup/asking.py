@@ -1,0 +1,121 @@
+"""What a follow-up asks, and which drugs it means by "it" or "the first two"."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+
+from pydantic import BaseModel
+
+from deepboner.research.agents.question import aspects_in, is_filler, is_personal, qualifiers_in, respelt
+from deepboner.research.evidence.classes import find_class, in_class
+from deepboner.research.evidence.conditions import find_conditions
+from deepboner.research.evidence.drugs import find_drugs
+from deepboner.research.evidence.findings import Candidate
+from deepboner.research.plan import Concept, Plan
+from deepboner.research.privacy import without_identifiers
+from deepboner.research.wordlists import rows
+
+_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
+_COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "2": 2, "3": 3, "4": 4, "5": 5}
+_PRONOUN = re.compile(r"\b(?:it|its|it's|they|them|their|that|this|those|these|both)\b", re.IGNORECASE)
+_ALL_DRUGS = re.compile(
+    r"\b(?:anything|any (?:drug|of|other)|which (?:drugs?|of|ones?)|all of|else|others?)\b", re.I
+)
+_CHATTER = frozenset(
+    ["about", "above", "again", "ahead", "back", "being", "cases", "come", "detail", "details", "explain", "found", "just", "learn", "main", "many", "mean", "mention", "mentioned", "much", "need", "number", "okay", "only", "ones", "overall", "paper", "ranked", "really", "result", "results", "said", "same", "second", "seen", "source", "summarise", "summarize", "summary", "sure", "thanks", "then", "think", "third", "first", "fourth", "fifth", "though", "three", "together", "worth", "anyone", "anybody", "someone", "does", "doing", "done", "going", "look", "looks", "maybe", "actually", "exactly", "specifically", "quick"]
+)
+
+
+class Context(BaseModel):
+    """What the thread last talked about."""
+
+    drugs: list[str] = []
+    topic: str | None = None
+
+
+@dataclass(frozen=True)
+class Asking:
+    topic: str | None
+    drugs: list[str]
+    """Those that it names or points to. Empty when it asks about the field."""
+    concepts: list[Concept]
+    """Populations, symptoms or other words that an answer must speak of."""
+    personal: bool
+    notices: list[str]
+
+
+def interpret(text: str, plan: Plan, shown: list[Candidate], context: Context) -> Asking:
+    """`shown` is the candidates in the order in which the summary lists them."""
+    text, notices = respelt(text, conditions=False)
+    topic = next((name for name, pattern in _topics() if pattern.search(text)), None)
+    named = _named(text, shown)
+    concepts = _concepts(text, plan, words_too=topic is None and not (named and find_class(text)))
+    ranked = [candidate.drug for candidate in shown]
+    pointed = [ranked[place] for place in _places(text, len(ranked))]
+    drugs = list(dict.fromkeys(named + pointed))
+    refers_back = bool(_PRONOUN.search(text))
+    if topic == "compare" and len(drugs) < 2:
+        drugs = list(dict.fromkeys([*drugs, *context.drugs, *ranked]))[:2]
+    elif not drugs and not _ALL_DRUGS.search(text):
+        about_field = topic in ("recruiting", "stopped", "trials", "failed", "retracted") and not refers_back
+        needs_a_drug = refers_back or (topic is not None and not about_field)
+        drugs = [] if about_field else context.drugs or (ranked[:1] if needs_a_drug else [])
+    # "And for duloxetine?" asks the last question again.
+    if topic is None and named and not concepts and re.match(r"\W*(?:and|same)\b", text, re.IGNORECASE):
+        topic = context.topic if context.topic != "compare" else None
+    return Asking(topic, drugs[:5], concepts, is_personal(text), notices)
+
+
+def _named(text: str, shown: list[Candidate]) -> list[str]:
+    drugs = [mention.drug for mention in find_drugs(text)]
+    if not drugs and (found := find_class(text)):
+        drugs = [candidate.drug for candidate in shown if in_class(candidate.drug, found[0])][:3]
+    return drugs
+
+
+def _places(text: str, count: int) -> list[int]:
+    text = text.lower()
+    if several := re.search(rf"\b(?:first|top|best|leading) ({'|'.join(_COUNTS)})\b", text):
+        places = list(range(_COUNTS[several[1]]))
+    else:
+        ordinal = rf"\b({'|'.join(_ORDINALS)})\b(?![ -](?:line|trimester|generation|round|trial|study|paper))"
+        places = [_ORDINALS.index(word) for word in re.findall(ordinal, text)]
+        places += [
+            int(a or b) - 1
+            for a, b in re.findall(r"(?:#|\bnumber |\bno\. ?)(\d{1,2})\b|\b(\d)(?:st|nd|rd|th)\b", text)
+        ]
+        places += [0] if re.search(r"\b(?:top|best|leading) (?:one|drug|candidate)\b", text) else []
+    return [place for place in places if 0 <= place < count]
+
+
+def _concepts(text: str, plan: Plan, *, words_too: bool) -> list[Concept]:
+    own = plan.condition.name if plan.condition else None
+    concepts = qualifiers_in(text) + aspects_in(text)
+    terms = {term.lower() for concept in concepts for term in concept.terms}
+    conditions = find_conditions(text, typed=True)
+    others = (m.concept for m in conditions if text[m.start : m.end].lower() not in terms)
+    concepts += [c for c in others if own not in c.terms and not any(p.search(c.name) for _, p in _topics())]
+    if concepts or not words_too:
+        return concepts[:3]
+    spans = [(m.start, m.end) for m in (*conditions, *find_drugs(text))]
+    if found := find_class(text):
+        return [found[0]]
+    public = without_identifiers(text).lower()
+    words = (
+        word[0].lower()
+        for word in re.finditer(r"[^\W\d_][\w-]{3,}", text)
+        if not any(start <= word.start() < end for start, end in spans)
+    )
+    kept = [
+        word
+        for word in dict.fromkeys(words)
+        if word in public and not is_filler(word) and word not in _CHATTER
+    ]
+    return [Concept(name=word) for word in kept[:3]]
+
+
+@cache
+def _topics() -> list[tuple[str, re.Pattern[str]]]:
+    return [
+        (name, re.compile("|".join(parts), re.IGNORECASE)) for name, *parts in rows(__file__, "topics.txt")
+    ]
