@@ -31,7 +31,7 @@ async def search(state: State, sources: Sources, queries: list[Query], *, also: 
 
 
 async def complete(state: State, sources: Sources, drugs: list[str] | None = None) -> None:
-    """Fetch what the dossiers of the leaders, or of these drugs, still lack: labels, reports and full texts."""
+    """Fetch the labels, adverse-event reports and full texts that the leaders, or these drugs, lack."""
     graded = await asyncio.to_thread(candidates, state)
     if drugs is not None:
         graded = [candidate for candidate in graded if candidate.drug in drugs]

@@ -4,6 +4,7 @@ import re
 
 from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.drugs import find_drugs
+from deepboner.research.wordlists import words
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _NUMBERS = re.compile(
@@ -23,14 +24,12 @@ _PROPER = r"[A-ZÀ-Þ][^\W\d_]*(?:['’-][^\W\d_]+)?\.?"
 _NAMES = re.compile(
     rf"""
       (?i:\b(?:mrs?|ms|miss|mx|named|called|name\ is|name:)\.?)\ (?P<titled>{_PROPER}(?:\ {_PROPER}){{0,3}})
-    | (?i:\b(?:patient|pt|son|daughter|wife|husband|mother|father)[,:]?)\ (?P<kin>{_PROPER}(?:,?\ {_PROPER}){{0,3}})
+    | (?i:\b(?:patient|pt|son|daughter|wife|husband|mother|father)[,:]?)
+      \ (?P<kin>{_PROPER}(?:,?\ {_PROPER}){{0,3}})
     | \b(?P<full>{_PROPER}(?:\ {_PROPER}){{1,3}})
     | \b(?P<subject>{_PROPER})(?=,?\ (?:has|had|is\ an?|was|presents|presented|aged|\(?\d{{1,3}}\b))
     """,
     re.VERBOSE,
-)
-_NOT_NAMES = frozenset(
-    ["what", "which", "how", "why", "is", "are", "does", "do", "can", "could", "should", "would", "will", "any", "has", "have", "my", "our", "the", "a", "an", "i", "he", "she", "they", "it", "who", "there", "this", "that", "patient", "drugs", "drug", "existing", "might", "help", "treat", "for", "in", "of", "and", "with", "long", "type", "phase", "vitamin", "disease", "syndrome", "treatment", "treatments", "compare", "find", "list", "best", "approved", "other", "uses", "medications"]
 )
 _REMOVED = "[removed]"
 
@@ -44,16 +43,17 @@ def without_identifiers(text: str) -> str:
     def blank(match: re.Match[str]) -> str:
         kind = match.lastgroup or "full"
         start, end = match.span(kind)
-        words = [(start + word.start(), word[0]) for word in re.finditer(r"\S+", match[kind])]
+        tokens = [(start + word.start(), word[0]) for word in re.finditer(r"\S+", match[kind])]
         unknown = [
             word
-            for at, word in words
-            if word.lower().strip(".,") not in _NOT_NAMES and not any(a <= at < b for a, b in medical)
+            for at, word in tokens
+            if word.lower().strip(".,") not in words(__file__, "not_names.txt")
+            and not any(a <= at < b for a, b in medical)
         ]
         names_a_disease = re.match(r" (?:syndrome|disease)", text[end:], re.IGNORECASE)
         if len(unknown) < (2 if kind == "full" else 1) or (names_a_disease and len(unknown) < 3):
             return match[0]
-        kept = " ".join(_REMOVED if word in unknown else word for _, word in words)
+        kept = " ".join(_REMOVED if word in unknown else word for _, word in tokens)
         return match[0][: start - match.start()] + kept.replace(f" {_REMOVED}" * 2, f" {_REMOVED}")
 
     return re.sub(rf"(?:{re.escape(_REMOVED)} )+(?={re.escape(_REMOVED)})", "", _NAMES.sub(blank, text))

@@ -132,6 +132,6 @@ class State(BaseModel):
     usage: Usage = Usage()
 
     def working_copy(self) -> "State":
-        """A copy that a step may change. Records and findings are shared, since they are replaced, never edited."""
+        """A copy for a step to change. Records and findings are shared: they are replaced, never edited."""
         containers = {name: copy(value) for name, value in self if isinstance(value, list | dict)}
         return self.model_copy(update={**containers, "usage": self.usage.model_copy(deep=True)})

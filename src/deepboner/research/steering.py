@@ -64,7 +64,7 @@ def _allows(change: Change, finding: Finding) -> bool:
 
 
 def _with_target_leads(state: State, graded: list[Candidate], records: dict[str, Record]) -> list[Candidate]:
-    """Add drugs that only a shared target ties to the question, where it asks for them or little else exists."""
+    """Add drugs that only a target ties to the question, where it asks for them or little else exists."""
     plan = state.plan or Plan()
     if not (state.widened or plan.shape == "target"):
         return graded

@@ -1,4 +1,4 @@
-"""The built-in hypothesis agent: drug, target, pathway and effect, joined by sentences that state each link."""
+"""The built-in hypothesis agent: drug, target, pathway and effect, joined by sentences that say so."""
 
 import re
 from collections.abc import Iterator
@@ -21,8 +21,9 @@ _APPOSITION = re.compile(
     r"(?: (?:of|at) (?:the )?(?P<of>[\w/αβγδμκ-]+(?: (?:receptors?|channels?|kinases?|\d\w*))?))?"
 )
 _ADJECTIVES = re.compile(
-    r"^(?:(?:novel|new|newer|potent|selective|specific|highly|oral|orally|active|administered|available|partial|dual"
-    r"|(?:non-?|un)?competitive|(?:ir)?reversible|small[- ]molecule|long-acting|once-\w+|\w+-generation|pure|and"
+    r"^(?:(?:novel|new|newer|potent|selective|specific|highly|oral|orally|active|administered|available|and"
+    r"|(?:non-?|un)?competitive|(?:ir)?reversible|small[- ]molecule|long-acting|once-\w+|\w+-generation"
+    r"|partial|dual|pure"
     r"|first-in-class|investigational|well-known|widely|used|approved|full|direct|non-?selective|balanced),? )+"
 )
 _RELATION = re.compile(

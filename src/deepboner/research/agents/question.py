@@ -1,14 +1,14 @@
-"""Understand a question without a model. Only vocabulary and names of diseases and targets are taken from it."""
+"""Understand a question without a model. Only the names of medical things are taken from it."""
 
 import re
 from functools import cache
 
+from deepboner.research import wordlists
 from deepboner.research.agents.roles import UnclearQuestion
 from deepboner.research.evidence.classes import find_class
 from deepboner.research.evidence.conditions import closest_condition, condition_concept, find_conditions
 from deepboner.research.evidence.drugs import closest_drug, find_drugs
 from deepboner.research.plan import Concept, Plan, Shape
-from deepboner.research.wordlists import rows
 
 LONGEST_QUESTION = 2000
 EXAMPLE = "What existing drugs might help treat long COVID fatigue?"
@@ -17,7 +17,8 @@ _WORD = re.compile(r"[^\W_][\w'’-]*")
 _TARGET = re.compile(
     r"\b(?:target(?:s|ing)?|inhibit(?:s|ing)?|block(?:s|ing)?|activat(?:es?|ing)|modulat(?:es?|ing)|acts? on"
     r"|(?:inhibitor|agonist|antagonist|blocker|activator|modulator)s? of) +(?P<after>[^?.,;!]{1,80})"
-    r"|(?P<before>(?<![\w-])[\w-]{2,30})[ -](?:kinase |receptor )?(?:inhibitor|agonist|antagonist|blocker|modulator)s?\b",
+    r"|(?P<before>(?<![\w-])[\w-]{2,30})[ -](?:kinase |receptor )?"
+    r"(?:inhibitor|agonist|antagonist|blocker|modulator)s?\b",
     re.IGNORECASE,
 )
 _TARGET_NOUNS = re.compile(
@@ -34,7 +35,8 @@ _DISEASE_WORD = re.compile(
 _SUBTYPE = re.compile(r"\b[\w]{2,20}-(?:induced|associated|related|mutant|mutated|positive|negative)\b")
 _PERSONAL = re.compile(
     r"\b(?:should|can|could|may|do|shall) (?:i|my \w+) (?:\w+ )?(?:take|try|start|stop|use|switch|be on)\b"
-    r"|\bfor (?:me|myself)\b|\bi (?:have|suffer|was diagnosed)\b(?! a (?:patient|question))|\bmy (?:dose|symptoms)\b",
+    r"|\bfor (?:me|myself)\b|\bi (?:have|suffer|was diagnosed)\b(?! a (?:patient|question))"
+    r"|\bmy (?:dose|symptoms)\b",
     re.IGNORECASE,
 )
 _WITHIN = re.compile(r"\b(?:in|with|after|of|from|due to|caused by|during)\b", re.IGNORECASE)
@@ -228,7 +230,7 @@ def is_personal(text: str) -> bool:
 
 
 def is_filler(word: str) -> bool:
-    return word.lower() in _filler()
+    return word.lower() in wordlists.words(__file__, "filler.txt")
 
 
 def qualifiers_in(text: str) -> list[Concept]:
@@ -245,9 +247,4 @@ def _blank(text: str, start: int, end: int) -> str:
 
 @cache
 def _word_list(name: str) -> list[list[str]]:
-    return rows(__file__, name)
-
-
-@cache
-def _filler() -> frozenset[str]:
-    return frozenset(word for (line,) in _word_list("filler.txt") for word in line.split())
+    return wordlists.rows(__file__, name)

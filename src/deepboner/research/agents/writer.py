@@ -55,7 +55,8 @@ def _on_field(plan: Plan, candidates: list[Candidate]) -> list[Statement]:
     if leaders and leaders[0].grade in ("strong", "moderate"):
         text = f"{names} {verb} the best evidence {scope} in the records found, graded {leaders[0].grade}."
     elif leaders and leaders[0].grade in _IN_PEOPLE:
-        text = f"no drug has firm evidence {scope} in the records found: {names} {verb} {_EVIDENCE[leaders[0].grade]}."
+        text = f"no drug has firm evidence {scope} in the records found: "
+        text += f"{names} {verb} {_EVIDENCE[leaders[0].grade]}."
     else:
         leaders = [c for c in leaders if c.grade == "preclinical"]
         text = f"no drug has shown benefit in people {scope} in the records found"

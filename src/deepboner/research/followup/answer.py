@@ -88,7 +88,7 @@ async def answer(state: State, text: str, context: Context, roles: Roles) -> Ans
 
 
 def _draft(state: State, text: str, context: Context) -> tuple[Asking, Draft, list[str]]:
-    """Return the question as understood, what the evidence says to it, and the drugs that it has nothing on."""
+    """Return the question as understood, what the evidence says, and the drugs that it has nothing on."""
     shortlist = Shortlist(assemble(state))
     shown = [*shortlist.leading, *shortlist.approved, *shortlist.failed]
     asking = interpret(text, shortlist.report.plan, shown, context)

@@ -13,16 +13,13 @@ from deepboner.research.evidence.drugs import find_drugs
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.plan import Concept, Plan
 from deepboner.research.privacy import without_identifiers
-from deepboner.research.wordlists import rows
+from deepboner.research.wordlists import rows, words
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "2": 2, "3": 3, "4": 4, "5": 5}
 _PRONOUN = re.compile(r"\b(?:it|its|it's|they|them|their|that|this|those|these|both)\b", re.IGNORECASE)
 _ALL_DRUGS = re.compile(
     r"\b(?:anything|any (?:drug|of|other)|which (?:drugs?|of|ones?)|all of|else|others?)\b", re.I
-)
-_CHATTER = frozenset(
-    ["about", "above", "again", "ahead", "back", "being", "cases", "come", "detail", "details", "explain", "found", "just", "learn", "main", "many", "mean", "mention", "mentioned", "much", "need", "number", "okay", "only", "ones", "overall", "paper", "ranked", "really", "result", "results", "said", "same", "second", "seen", "source", "summarise", "summarize", "summary", "sure", "thanks", "then", "think", "third", "first", "fourth", "fifth", "though", "three", "together", "worth", "anyone", "anybody", "someone", "does", "doing", "done", "going", "look", "looks", "maybe", "actually", "exactly", "specifically", "quick"]
 )
 
 
@@ -101,15 +98,15 @@ def _concepts(text: str, plan: Plan, *, words_too: bool) -> list[Concept]:
     if found := find_class(text):
         return [found[0]]
     public = without_identifiers(text).lower()
-    words = (
+    unknown = (
         word[0].lower()
         for word in re.finditer(r"[^\W\d_][\w-]{3,}", text)
         if not any(start <= word.start() < end for start, end in spans)
     )
     kept = [
         word
-        for word in dict.fromkeys(words)
-        if word in public and not is_filler(word) and word not in _CHATTER
+        for word in dict.fromkeys(unknown)
+        if word in public and not is_filler(word) and word not in words(__file__, "chatter.txt")
     ]
     return [Concept(name=word) for word in kept[:3]]
 

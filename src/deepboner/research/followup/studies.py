@@ -55,9 +55,7 @@ def rank(draft: Draft, candidates: list[Candidate]) -> None:
                 if above.grade != candidate.grade
                 else "the same grade and at least as much evidence"
             )
-            draft.say(
-                f"It is number {place + 1}, after {shortlist.name(above)} ({above.grade}), which has {reason}."
-            )
+            draft.say(f"It is number {place + 1}. {shortlist.title(above)} ({above.grade}) has {reason}.")
         else:
             draft.say(
                 f"No other candidate has a higher grade. {candidate.grade.capitalize()} means: ",

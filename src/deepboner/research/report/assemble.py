@@ -97,7 +97,7 @@ def _summary(
     else:
         statements = written or writer.answer(plan, graded)
     if narrowing := [f'"{concept.name}"' for concept in plan.qualifiers]:
-        text = f"One search asked for {listing(narrowing)}, but the grades cover {writer.subject(plan)} as a whole."
+        text = f"One search asked for {listing(narrowing)}, but the grades cover all {writer.subject(plan)}."
         statements = [*statements, Statement(text=text)]
     return [*statements, Statement(text=writer.REFERRAL)] if plan.personal else statements
 
