@@ -62,6 +62,8 @@ class Usage(BaseModel):
     budget_spent: bool = False
     sentences_checked: int = 0
     sentences_rejected: int = 0
+    proposals_rejected: int = 0
+    """Terms, readings, links and gaps that the model proposed and code could not confirm."""
 
 
 class Task(BaseModel):
