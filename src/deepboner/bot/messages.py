@@ -55,6 +55,8 @@ class Incoming(BaseModel):
     uploads: list[Upload] = []
     session: str | None = None
     """The session that a button belongs to."""
+    deep: bool = False
+    """Deep mode was chosen with a switch, as in the terminal."""
     handle: dict[str, str] = {}
     """Whatever the adapter needs in order to answer this message. The bot only stores it."""
 
