@@ -1,0 +1,5 @@
+"""A loopback Discord: the REST API and the gateway."""
+
+from tests.standins.discord.gateway import DiscordStandIn
+
+__all__ = ["DiscordStandIn"]
