@@ -1,0 +1,2 @@
+bot: deepboner serve
+worker: deepboner worker

@@ -1,0 +1,3 @@
+from deepboner.adapters.terminal.cli import main
+
+main()

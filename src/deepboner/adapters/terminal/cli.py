@@ -1,0 +1,28 @@
+"""The entry point. Each command imports what it runs inside its function, so that `--help` is quick."""
+
+import sys
+
+import typer
+
+from deepboner.adapters.terminal import ask, serve
+
+app = typer.Typer(
+    help="Which existing drugs might help? Every claim in the answer stands on a quoted sentence.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+app.command()(ask.ask)
+app.command()(serve.serve)
+app.command()(serve.worker)
+
+
+def main() -> None:
+    # A Greek letter in a title must not end a run in a console or a pipe that cannot encode it.
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(errors="replace")
+    app(prog_name="deepboner")

@@ -1,0 +1,64 @@
+"""The life of a long-running process: it starts, runs until it is told to end, and ends in time."""
+
+import asyncio
+import logging
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from deepboner.adapters.platforms import chat_platforms
+from deepboner.adapters.terminal.running import fail
+from deepboner.bot.operating.hosts import refuse_passing_disk
+from deepboner.bot.platform import Platform
+from deepboner.bot.serving import Displaced, open_serving_bot
+from deepboner.bot.settings import Settings, SettingsError
+
+log = logging.getLogger(__name__)
+
+_SECONDS_TO_END = 8
+# Reading abstracts in threads competes with the loop for Python's one lock. Few threads and quick
+# hand-overs keep acknowledgements prompt.
+_THREADS = 4
+_SWITCH_SECONDS = 0.0005
+
+
+async def serve_chat(settings: Settings, *, advances: bool) -> None:
+    refuse_passing_disk(settings)
+    if not (platforms := chat_platforms(settings)):
+        raise SettingsError(
+            "No chat platform has a token. Set SLACK_BOT_TOKEN and SLACK_APP_TOKEN, or DISCORD_TOKEN, in the "
+            'environment or in .env. To try it without them, run: deepboner ask "your question"'
+        )
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    await _until_told(settings, platforms, advances=advances)
+
+
+async def work(settings: Settings) -> None:
+    refuse_passing_disk(settings)
+    await _until_told(settings, [], advances=True)
+
+
+async def _until_told(settings: Settings, platforms: Sequence[Platform], *, advances: bool) -> None:
+    loop, task = asyncio.get_running_loop(), asyncio.current_task()
+    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
+    # Every step is committed or not at all, so whatever will not end in time can be cut off.
+    deadline = threading.Timer(_SECONDS_TO_END, os._exit, [0])
+    deadline.daemon = True
+
+    def end(_signal: int, _frame: object) -> None:
+        if task and not deadline.is_alive():
+            deadline.start()
+            loop.call_soon_threadsafe(task.cancel)
+
+    for name in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(name, end)
+    try:
+        async with open_serving_bot(settings, platforms, advances=advances) as bot:
+            await bot.background.failure()
+    except asyncio.CancelledError:
+        log.info("Ended. Unfinished sessions go on with the next process.")
+    except Displaced as error:
+        fail(str(error), 1)

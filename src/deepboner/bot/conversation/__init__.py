@@ -1,0 +1,1 @@
+"""What a message means, and what each kind of session does next."""

@@ -1,0 +1,1 @@
+"""What an operator needs: logs, checks, figures, backups and deletion."""

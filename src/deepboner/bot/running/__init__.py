@@ -1,0 +1,1 @@
+"""The machinery: taking messages in, advancing sessions and delivering replies."""

@@ -1,0 +1,55 @@
+"""Deletes sessions from every table. Messages, replies and checkpoints follow by their foreign keys."""
+
+import asyncio
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from deepboner.bot.store.database import Database
+from deepboner.bot.store.tables import sessions
+
+_BATCH = 500
+
+
+def workflow_id(session_id: str, run: int) -> str:
+    return f"session-{session_id}-{run}"
+
+
+async def delete_sessions(database: Database, *where: sa.ColumnElement[bool]) -> int:
+    """In batches, so that a large deletion does not keep a running bot from writing."""
+    count = 0
+    while ids := [
+        row.id for row in await database.rows(sa.select(sessions.c.id).where(*where).limit(_BATCH))
+    ]:
+        async with database.write() as connection:
+            workflows = await delete_rows(connection, ids)
+        await erase_traces(database, workflows)
+        count += len(ids)
+    return count
+
+
+async def delete_rows(connection: AsyncConnection, ids: list[str]) -> list[str]:
+    """Returns the workflows that may have advanced these sessions, for `erase_traces`."""
+    delete = sa.delete(sessions).where(sessions.c.id.in_(ids))
+    rows = await connection.execute(delete.returning(sessions.c.id, sessions.c.run, sessions.c.durable))
+    return [workflow_id(row.id, run) for row in rows if row.durable for run in range(1, row.run + 1)]
+
+
+async def erase_traces(database: Database, workflows: list[str]) -> None:
+    if workflows:
+        await asyncio.to_thread(_delete_workflows, database, workflows)
+    await database.scrub()
+
+
+def _delete_workflows(database: Database, workflows: list[str]) -> None:
+    from dbos import DBOSClient
+
+    engine = database.blocking_engine()
+    try:
+        # A database that was copied from another has no DBOS tables until a worker first starts on it.
+        if sa.inspect(engine).has_table("workflow_status", schema=None if database.is_sqlite else "dbos"):
+            client = DBOSClient(system_database_engine=engine)
+            client.delete_workflows(workflows)
+            client.destroy()
+    finally:
+        engine.dispose()
