@@ -1,0 +1,98 @@
+"""Reading one record: at most one finding for each drug and condition, and what it says of side effects."""
+
+from dataclasses import dataclass, field
+
+from deepboner.research.evidence.claims import is_aim
+from deepboner.research.evidence.estimates import effect_span
+from deepboner.research.evidence.findings import Caveat, Finding, Passage
+from deepboner.research.evidence.paper import Paper
+from deepboner.research.evidence.records import Record
+from deepboner.research.evidence.registrations import posted_findings
+from deepboner.research.evidence.results import Result, decisive, results
+from deepboner.research.evidence.topics import Topic, find_topic, treated_conditions
+from deepboner.research.evidence.wording import cue
+from deepboner.research.plan import Plan
+
+_MOST_SAFETY_PASSAGES = 2
+
+
+@dataclass
+class Reading:
+    findings: list[Finding] = field(default_factory=list)
+    safety: dict[str, list[Passage]] = field(default_factory=dict)
+
+
+def read(record: Record, plan: Plan) -> Reading:
+    """Read for the plan's condition and those similar to it, or with none for the one that the record treats."""
+    if record.kind in ("label", "database", "web") or record.standing in ("retracted", "notice"):
+        return Reading()
+    if record.trial:
+        return Reading(posted_findings(record, plan))
+    paper = Paper(record)
+    if not paper.sentences or not paper.mentions:
+        return Reading()
+    concepts = [plan.condition, *plan.similar] if plan.condition else treated_conditions(paper.sentences)
+    for concept in concepts:
+        topic = find_topic(paper.text, paper.sentences, concept, plan.aspect)
+        if topic and not paper.study.planned and (findings := _findings(paper, topic)):
+            return Reading(findings, _safety(paper, {finding.drug for finding in findings}))
+    return Reading()
+
+
+def _findings(paper: Paper, topic: Topic) -> list[Finding]:
+    by_drug: dict[str, list[Result]] = {}
+    for result in results(paper, topic):
+        by_drug.setdefault(result.claim.drug, []).append(result)
+    chosen = (decisive(paper, topic, found) for found in by_drug.values())
+    return [_finding(paper, topic, result) for result in chosen if result]
+
+
+def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
+    claim, quote, study = result.claim, result.sentence.text, paper.study
+    clause = claim.clause
+    effect = effect_span(paper.words(result.sentence)[clause.start : clause.end])
+    caveats: list[Caveat] = [*study.caveats, *claim.caveats]
+    return Finding(
+        record=paper.record.id,
+        drug=claim.drug,
+        condition=topic.concept.name,
+        quote=quote,
+        direction=claim.direction,
+        sure=result.sure,
+        outcome=quote[slice(*result.outcome)] if result.outcome else None,
+        comparator=quote[slice(*claim.comparator)] if claim.comparator else _placebo(paper, caveats),
+        dose=paper.dose(claim.drug),
+        effect=quote[clause.start + effect[0] : clause.start + effect[1]] if effect else None,
+        design=study.design,
+        species=study.species,
+        size=study.size,
+        caveats=list(dict.fromkeys(caveats)),
+    )
+
+
+def _placebo(paper: Paper, caveats: list[Caveat]) -> str | None:
+    at = paper.folded.find("placebo")
+    controlled = paper.study.design in ("randomised_trial", "controlled_study") and paper.study.placebo
+    if at < 0 or not controlled or {"active_comparator", "within_arm"} & set(caveats):
+        return None
+    return paper.text[at : at + len("placebo")]
+
+
+def _safety(paper: Paper, drugs: set[str]) -> dict[str, list[Passage]]:
+    if paper.study.species != "human":
+        return {}
+    found: dict[str, list[Passage]] = {}
+    for sentence in paper.reported:
+        words = paper.words(sentence)
+        if sentence.section == "title" or not cue("outcomes.safety_report").search(words) or is_aim(words):
+            continue
+        named = {mention.drug for mention in paper.mentions_in(sentence)}
+        for drug in sorted(drugs & (named or (set(paper.tested) if len(paper.tested) == 1 else set()))):
+            found.setdefault(drug, []).append(Passage(record=paper.record.id, quote=sentence.text))
+    # A sentence that names the side effects tells more than "was well tolerated".
+    return {
+        drug: sorted(passages, key=lambda p: not cue("outcomes.side_effects").search(p.quote))[
+            :_MOST_SAFETY_PASSAGES
+        ]
+        for drug, passages in found.items()
+    }

@@ -1,0 +1,181 @@
+"""Whether a record is about treating a condition, or only about people who have it."""
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Literal
+
+from deepboner.research.evidence.clauses import Span
+from deepboner.research.evidence.conditions import ConditionMention, find_conditions
+from deepboner.research.evidence.outcomes import measures
+from deepboner.research.evidence.sentences import Sentence
+from deepboner.research.evidence.wording import cue, fold, key_of
+from deepboner.research.plan import Concept
+
+# "main": every result of the record is about the condition.
+# "passing": only a clause that names the condition, or a measure of it, as its outcome.
+# "setting": the participants have it, and something else was treated.
+Standing = Literal["main", "passing", "setting"]
+
+_ABBREVIATION = re.compile(
+    r"(?: (?:syndrome|disease|disorder|mellitus|infection))? ?\(([A-Z][A-Za-z0-9/-]{1,7})[);,]"
+)
+
+
+@dataclass(frozen=True)
+class Topic:
+    concept: Concept
+    spans: tuple[Span, ...]
+    """Where the record's text names the condition."""
+    standing: Standing
+    aspect: Concept | None = None
+
+    @property
+    def description(self) -> str:
+        """The names that decide which measures belong to the question."""
+        return fold(" ".join([*self.concept.terms[:3], *(self.aspect.terms if self.aspect else [])]))
+
+    def named_in(self, start: int, end: int) -> list[Span]:
+        return [span for span in self.spans if start <= span[0] < end]
+
+
+def pattern_of(concept: Concept) -> re.Pattern[str]:
+    """Matches any name of the concept in folded text."""
+    return _pattern(tuple(concept.terms))
+
+
+@lru_cache(maxsize=512)
+def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
+    keys = {key_of(re.sub(r"['’]s\b", "", term)) for term in terms}
+    forms = [
+        r"(?:'?s)?[ ,/-]{1,2}".join(map(_spelling, key.split()))
+        for key in sorted(keys, key=len, reverse=True)
+        if key
+    ]
+    return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms) or '(?!)'})(?:'?s)?(?![a-z0-9])")
+
+
+def _spelling(word: str) -> str:
+    if len(word) < 5:
+        return {"2": "(?:2|ii)", "1": "(?:1|i)"}.get(word, word)
+    word = re.sub(r"[ao]?e(?=[a-z]{2})", "[ao]?e", word.removesuffix("s")).replace("tumor", "tumou?r")
+    # "Schizophrenic patients" have schizophrenia.
+    return re.sub(r"(?:ia|ic|\[ao\]\?ete|ete)$", lambda end: "et(?:e|ic)" if "t" in end[0] else "i[ac]", word)
+
+
+def names_condition(text: str, concept: Concept) -> bool:
+    return _names_condition(text, tuple(concept.terms))
+
+
+@lru_cache(maxsize=8192)
+def _names_condition(text: str, terms: tuple[str, ...]) -> bool:
+    return bool(_pattern(terms).search(fold(text))) or any(
+        found.concept.name == terms[0] for found in find_conditions(text)
+    )
+
+
+def find_topic(
+    text: str, parts: list[Sentence], concept: Concept, aspect: Concept | None = None
+) -> Topic | None:
+    """None when the record never names the condition as something that its subjects have."""
+    folded = fold(text)
+    lead = parts[0]
+    in_lead = [
+        ConditionMention(lead.start + found.start, lead.start + found.end, found.concept, found.symptom)
+        for found in find_conditions(lead.text)
+    ]
+    spans = {match.span() for match in pattern_of(concept).finditer(folded)}
+    spans |= {(found.start, found.end) for found in in_lead if found.concept.name == concept.name}
+    for short in {match[1] for _, end in spans if (match := _ABBREVIATION.match(text, end))}:
+        spans |= {match.span() for match in re.finditer(rf"\b{re.escape(short)}\b", text)}
+    kept = tuple(sorted(span for span in spans if not _is_denied(folded, span)))
+    if not kept:
+        return None
+    topic = Topic(concept, kept, "main", aspect)
+    others = [found for found in in_lead if is_other(topic, folded, (found.start, found.end))]
+    return Topic(concept, kept, _standing(topic, folded, parts, others), aspect)
+
+
+def is_other(topic: Topic, folded: str, span: Span) -> bool:
+    """Whether a condition named here is neither the topic, nor a symptom, measure or wider name of it."""
+    name = folded[slice(*span)]
+    if any(start < span[1] and span[0] < end for start, end in topic.spans) or _is_denied(folded, span):
+        return False
+    return not (
+        cue("outcomes.general_symptoms").fullmatch(name)
+        or measures(topic.description, own=True).search(name)
+        or (topic.aspect and pattern_of(topic.aspect).search(name))
+        or any(set(key_of(name).split()) <= set(key_of(term).split()) for term in topic.concept.terms)
+    )
+
+
+def treated_conditions(parts: list[Sentence]) -> list[Concept]:
+    """The condition that the title says was treated, for a question that names none."""
+    lead = parts[0]
+    folded = fold(lead.text)
+    found = [
+        mention
+        for mention in find_conditions(lead.text)
+        if not _is_denied(folded, (mention.start, mention.end))
+        and not is_caused(folded, (mention.start, mention.end))
+        if not cue("topics.vague").fullmatch(folded[mention.start : mention.end])
+    ]
+    found.sort(
+        key=lambda mention: (
+            bool(cue("outcomes.general_symptoms").fullmatch(folded[mention.start : mention.end])),
+            _is_population(folded, (mention.start, mention.end)),
+        )
+    )
+    return [mention.concept for mention in found[:1]]
+
+
+def is_caused(folded: str, span: Span) -> bool:
+    """As in "drug-induced hepatitis" and "hepatitis due to"."""
+    return bool(
+        cue("topics.caused_before").search(folded[max(0, span[0] - 50) : span[0]])
+        or cue("topics.caused_after").match(folded, span[1] + 1)
+    )
+
+
+def _is_denied(folded: str, span: Span) -> bool:
+    return bool(cue("topics.denied").search(folded[max(0, span[0] - 45) : span[0]]))
+
+
+def _is_population(folded: str, span: Span) -> bool:
+    return bool(
+        cue("topics.population_before").search(folded[max(0, span[0] - 70) : span[0]])
+        or cue("topics.population_after").match(folded, span[1] + 1)
+    )
+
+
+def _standing(topic: Topic, folded: str, parts: list[Sentence], others: list[ConditionMention]) -> Standing:
+    lead = parts[0]
+    title = folded[lead.start : lead.end]
+    here = topic.named_in(lead.start, lead.end)
+    if here and not all(_is_population(folded, span) for span in here):
+        return "main"
+    others = [other for other in others if not _is_listed_with(folded, other, here)]
+    foreign = measures(topic.description, own=False).search(title) or cue("topics.procedure").search(title)
+    if others or foreign:
+        treats_other = foreign or any(
+            not _is_population(folded, (other.start, other.end)) for other in others
+        )
+        return (
+            "setting"
+            if treats_other and not measures(topic.description, own=True).search(title)
+            else "passing"
+        )
+    if here:
+        return "main"
+    enrolled = any(
+        _is_population(folded, span) for span in topic.spans if span[0] < parts[len(parts) * 2 // 3].end
+    )
+    return "main" if len(topic.spans) > 2 or (enrolled and len(topic.spans) > 1) else "passing"
+
+
+def _is_listed_with(folded: str, other: ConditionMention, here: list[Span]) -> bool:
+    """As in "schizophrenia or schizoaffective disorder"."""
+    return any(
+        re.fullmatch(r",? or |/| and/or ", folded[min(end, other.end) : max(start, other.start)])
+        for start, end in here
+    )
