@@ -110,6 +110,7 @@ class Caller:
         *,
         tools: Sequence[Callable[..., Any]] = (),
         remember: bool = True,
+        bill: Bill | None = None,
     ) -> Output:
         """Raises `ModelFailure`. The answer has the right type, and is in no other way verified."""
         meter.usage.model = self.name
@@ -118,9 +119,9 @@ class Caller:
             return job.output.model_validate(kept)
         if not self.fits(job, prompt):
             raise ModelFailure("overflow")
-        bill = Bill()
+        bill = bill or Bill()
         model = MeteredModel(self._model, meter, bill, priced=not self._own_server)
-        output = await self._run_with_retries(job, job.text(prompt), model, tools)
+        output = await self._run_with_retries(job, job.text(prompt), model, tools, meter.patient)
         if remember:
             await self.remember(key, output.model_dump(mode="json"), meter, bill)
         return output
@@ -188,7 +189,7 @@ class Caller:
             raise ModelSetupError(f"{advice}.") from None
 
     async def _run_with_retries(
-        self, job: Job[Output], text: str, model: Model, tools: Sequence[Callable[..., Any]]
+        self, job: Job[Output], text: str, model: Model, tools: Sequence[Callable[..., Any]], patient: bool
     ) -> Output:
         modes, attempt = list(self._modes), 0
         while True:
@@ -202,7 +203,7 @@ class Caller:
                     continue
                 attempt += 1
                 wait = getattr(error, "retry_after", None) or 2 ** (attempt - 1)
-                if attempt >= _ATTEMPTS.get(cause, 1) or wait > _LONGEST_WAIT:
+                if not patient or attempt >= _ATTEMPTS.get(cause, 1) or wait > _LONGEST_WAIT:
                     raise ModelFailure(cause) from None
                 if cause in ("rate_limit", "unreachable"):
                     await self._sleep(wait)

@@ -44,6 +44,10 @@ class ModelFailure(Exception):
         return f"{self}, so part of this work was done without it."
 
 
+def has_stalled(notices: list[str]) -> bool:
+    return any(ModelFailure(cause).notice in notices for cause in ("timeout", "unreachable", "rate_limit"))
+
+
 def cause_of(error: Exception) -> Cause:
     for kind, cause in _CAUSES:
         if isinstance(error, kind):

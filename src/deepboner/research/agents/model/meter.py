@@ -38,6 +38,8 @@ class Meter:
         self.left = allowance
         self.payer = payer
         """Names one step of one session, so that the step knows its own calls when rerun after a crash."""
+        self.patient = True
+        """Whether a failed call is worth another try."""
         self._held = 0
         self._settled = asyncio.Event()
 

@@ -14,7 +14,7 @@ class ModelOptions(BaseModel):
     """A pydantic-ai model name, such as `anthropic:claude-sonnet-4-5`. None keeps the built-in roles."""
     deepboner_token_budget: int = Field(default=50_000, ge=0)
     """The most tokens, in and out, that one research session may spend."""
-    deepboner_followup_budget: int = Field(default=6_000, ge=0)
+    deepboner_followup_budget: int = Field(default=8_000, ge=0)
     """The most tokens for the answer to one follow-up question."""
     deepboner_context_window: int = Field(default=16_000, ge=4_000)
     """The most tokens of one call, prompt and answer together."""

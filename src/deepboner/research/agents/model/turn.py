@@ -1,0 +1,102 @@
+"""One role's turn in a session: what it may spend, and what it may show the model."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from deepboner.research.agents.model.calls import Caller
+from deepboner.research.agents.model.failures import ModelFailure
+from deepboner.research.agents.model.meter import Meter
+from deepboner.research.evidence.findings import Candidate, Finding
+from deepboner.research.evidence.records import Record
+from deepboner.research.evidence.screening import is_instruction
+from deepboner.research.evidence.sentences import sentences
+from deepboner.research.evidence.verification import Evidence
+from deepboner.research.plan import Plan
+from deepboner.research.state import State
+from deepboner.research.steering import admitted
+
+_DESIGNS = {
+    "meta_analysis": "meta-analysis",
+    "randomised_trial": "randomised controlled trial",
+    "unknown": "study",
+}
+
+
+@dataclass
+class Turn:
+    caller: Caller
+    state: State
+    meter: Meter
+    contributed: bool = False
+    """Something that the model said passed its checks and was used."""
+    failed: bool = False
+
+    @property
+    def plan(self) -> Plan:
+        return self.state.plan or Plan()
+
+    @cached_property
+    def records(self) -> dict[str, Record]:
+        may_read_pdfs = self.caller.may_read_pdfs
+        return {
+            id: record for id, record in admitted(self.state).items() if may_read_pdfs or not record.private
+        }
+
+    @property
+    def subject(self) -> dict[str, object]:
+        """The question as the plan has it, which holds nothing that could identify a patient."""
+        plan = self.plan
+        concepts = {
+            "condition": plan.condition,
+            "outcome": plan.aspect,
+            "class": plan.drug_class,
+            "target": plan.target,
+        }
+        named: dict[str, object] = {key: concept.name for key, concept in concepts.items() if concept}
+        return named | ({"drugs": plan.drugs} if plan.drugs else {})
+
+    def may_show(self, record_id: str) -> bool:
+        """A record that addresses a machine anywhere is kept from the model altogether."""
+        record = self.records.get(record_id)
+        return record is not None and not any(is_instruction(sentence.text) for sentence in sentences(record))
+
+    def visible(self, candidates: list[Candidate], most: int) -> list[Candidate]:
+        """The first candidates, less what only a private record tells: even a drug's name can be the secret."""
+        shown = []
+        for candidate in candidates:
+            findings = [finding for finding in candidate.findings if finding.record in self.records]
+            if findings or not candidate.findings:
+                shown.append(candidate.model_copy(update={"findings": findings}))
+        return shown[:most]
+
+    def tell(self, failure: ModelFailure) -> None:
+        self.failed = True
+        if failure.notice not in self.state.notices:
+            self.state.notices.append(failure.notice)
+
+    def refuse(self, count: int = 1) -> None:
+        self.state.usage.proposals_rejected += count
+
+
+def evidence_of(finding: Finding, candidate: Candidate | None = None) -> Evidence:
+    laboratory = finding.species in ("animal", "cells")
+    tested = f"{finding.species}, preclinical" if laboratory else f"{finding.size or ''} people".strip()
+    study = [
+        _DESIGNS.get(finding.design, finding.design.replace("_", " ")),
+        tested,
+        finding.comparator and f"compared with {finding.comparator}",
+        finding.dose and f"dose {finding.dose}",
+        *(caveat.replace("_", " ") for caveat in finding.caveats),
+        candidate and f"drug graded {candidate.grade}",
+        candidate and candidate.approved_for_condition and "approved for this condition",
+    ]
+    described = ", ".join(part for part in study if isinstance(part, str) and part)
+    return Evidence(
+        finding.record,
+        finding.quote,
+        finding.drug,
+        finding.condition,
+        finding.direction,
+        described,
+        laboratory,
+    )
