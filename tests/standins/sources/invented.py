@@ -32,10 +32,10 @@ def _preprint(number, year, title, *sections, **fields):
 def _papers():
     amitriptyline = (
         "Amitriptyline at bedtime for fibromyalgia: a randomised placebo-controlled trial.",
-        "METHODS: We randomly assigned 164 adults with fibromyalgia to amitriptyline 25 mg daily or placebo for "
-        "12 weeks. The primary outcome was pain intensity.",
-        "RESULTS: Amitriptyline significantly reduced pain compared with placebo (mean difference -1.0, 95% CI "
-        "-1.6 to -0.4; p=0.002). Dry mouth was more common with amitriptyline.",
+        "METHODS: We randomly assigned 164 adults with fibromyalgia to amitriptyline 25 mg daily or placebo "
+        "for 12 weeks. The primary outcome was pain intensity.",
+        "RESULTS: Amitriptyline significantly reduced pain compared with placebo (mean difference -1.0, 95% "
+        "CI -1.6 to -0.4; p=0.002). Dry mouth was more common with amitriptyline.",
         "CONCLUSIONS: Amitriptyline improved pain and sleep in patients with fibromyalgia.",
     )
     return [
@@ -43,10 +43,10 @@ def _papers():
             1,
             2019,
             "Pregabalin for fibromyalgia pain: a randomised, double-blind, placebo-controlled trial.",
-            "METHODS: We randomly assigned 520 adults with fibromyalgia to pregabalin 300 mg daily or placebo "
-            "for 14 weeks. The primary outcome was the mean pain score.",
-            "RESULTS: Pregabalin significantly reduced pain compared with placebo (mean difference -0.9, 95% CI "
-            "-1.3 to -0.5; p<0.001). Dizziness was the most common adverse event with pregabalin.",
+            "METHODS: We randomly assigned 520 adults with fibromyalgia to pregabalin 300 mg daily or "
+            "placebo for 14 weeks. The primary outcome was the mean pain score.",
+            "RESULTS: Pregabalin significantly reduced pain compared with placebo (mean difference -0.9, "
+            "95% CI -1.3 to -0.5; p<0.001). Dizziness was the most common adverse event with pregabalin.",
             "CONCLUSIONS: Pregabalin is an effective treatment for pain in fibromyalgia.",
             publication_types=RCT,
             mesh=["Humans", "Fibromyalgia", "Pregabalin"],
@@ -58,17 +58,18 @@ def _papers():
             2,
             2021,
             "A second randomized trial of pregabalin in fibromyalgia.",
-            "In this double-blind trial, 410 patients with fibromyalgia were randomized to pregabalin 450 mg "
-            "daily or placebo. Pain improved significantly more with pregabalin than with placebo (p=0.001). "
-            "Fatigue did not differ between the groups.",
+            "In this double-blind trial, 410 patients with fibromyalgia were randomized to pregabalin 450 "
+            "mg daily or placebo. Pain improved significantly more with pregabalin than with placebo "
+            "(p=0.001). Fatigue did not differ between the groups.",
         ),
         paper(
             3,
             2023,
             "Pregabalin in fibromyalgia: a systematic review and meta-analysis of randomised trials.",
-            "METHODS: We pooled six randomised placebo-controlled trials with 2,480 patients with fibromyalgia.",
-            "RESULTS: Pregabalin significantly reduced pain compared with placebo (standardised mean difference "
-            "-0.31, 95% CI -0.40 to -0.22).",
+            "METHODS: We pooled six randomised placebo-controlled trials with 2,480 patients with "
+            "fibromyalgia.",
+            "RESULTS: Pregabalin significantly reduced pain compared with placebo (standardised mean "
+            "difference -0.31, 95% CI -0.40 to -0.22).",
             publication_types=["Meta-Analysis", "Systematic Review"],
         ),
         paper(
@@ -79,7 +80,8 @@ def _papers():
             "placebo for 12 weeks. The primary outcome was average pain.",
             "RESULTS: Duloxetine significantly reduced average pain compared with placebo (p<0.001). Nausea "
             "was reported by 21% of patients taking duloxetine.",
-            "CONCLUSIONS: Duloxetine, a serotonin and noradrenaline reuptake inhibitor, relieved fibromyalgia pain.",
+            "CONCLUSIONS: Duloxetine, a serotonin and noradrenaline reuptake inhibitor, relieved "
+            "fibromyalgia pain.",
             publication_types=RCT,
         ),
         paper(5, 2015, *amitriptyline, publication_types=RCT),
@@ -89,8 +91,8 @@ def _papers():
             "Celecoxib for fibromyalgia: a randomised, double-blind, placebo-controlled trial.",
             "METHODS: We randomly assigned 386 adults with fibromyalgia to celecoxib 200 mg twice daily or "
             "placebo for 12 weeks. The primary outcome was pain intensity.",
-            "RESULTS: Celecoxib did not reduce pain compared with placebo (mean difference -0.1, 95% CI -0.4 to "
-            "0.2; p=0.52).",
+            "RESULTS: Celecoxib did not reduce pain compared with placebo (mean difference -0.1, 95% CI "
+            "-0.4 to 0.2; p=0.52).",
             "CONCLUSIONS: Celecoxib was no better than placebo for fibromyalgia.",
             publication_types=RCT,
         ),
@@ -98,42 +100,45 @@ def _papers():
             7,
             2018,
             "Low-dose naltrexone for fibromyalgia: an open-label pilot study.",
-            "In this open-label pilot study, 14 women with fibromyalgia took naltrexone 4.5 mg daily for eight "
-            "weeks. Naltrexone reduced pain and fatigue from baseline (p=0.03). Naltrexone may act by blocking "
-            "TLR4 on microglia, which dampens neuroinflammation.",
+            "In this open-label pilot study, 14 women with fibromyalgia took naltrexone 4.5 mg daily for "
+            "eight weeks. Naltrexone reduced pain and fatigue from baseline (p=0.03). Naltrexone may act by "
+            "blocking TLR4 on microglia, which dampens neuroinflammation.",
         ),
         paper(
             8,
             2021,
             "Metformin reverses hyperalgesia in a mouse model of fibromyalgia.",
             "Mice with reserpine-induced fibromyalgia received metformin or saline for ten days. Metformin "
-            "significantly reduced mechanical hyperalgesia in these mice. Metformin activated AMPK and thereby "
-            "inhibited the mTOR pathway in the spinal cord.",
+            "significantly reduced mechanical hyperalgesia in these mice. Metformin activated AMPK and "
+            "thereby inhibited the mTOR pathway in the spinal cord.",
             mesh=["Animals", "Mice", "Fibromyalgia", "Metformin"],
         ),
         paper(
             9,
             2020,
             "Ivermectin for fibromyalgia: a randomised placebo-controlled trial.",
-            "We randomised 600 patients with fibromyalgia to ivermectin or placebo. Ivermectin significantly "
-            "reduced pain compared with placebo (p<0.001).",
+            "We randomised 600 patients with fibromyalgia to ivermectin or placebo. Ivermectin "
+            "significantly reduced pain compared with placebo (p<0.001).",
             publication_types=RCT,
             retracted=True,
         ),
         paper(
             10,
             2017,
-            "Gabapentin in children and adolescents with juvenile fibromyalgia: a retrospective cohort study.",
-            "We reviewed the charts of 46 children and adolescents with juvenile fibromyalgia who were treated "
-            "with gabapentin. Gabapentin was associated with significantly lower pain scores at six months.",
+            "Gabapentin in children and adolescents with juvenile fibromyalgia: a retrospective cohort "
+            "study.",
+            "We reviewed the charts of 46 children and adolescents with juvenile fibromyalgia who were "
+            "treated with gabapentin. Gabapentin was associated with significantly lower pain scores at six "
+            "months.",
             mesh=["Humans", "Child", "Adolescent", "Fibromyalgia"],
         ),
         paper(
             11,
             2016,
             "Morning cortisol and sleep in women with fibromyalgia.",
-            "Antidepressants such as fluoxetine are often prescribed for fibromyalgia. We measured cortisol in "
-            "80 women, and excluded those taking prednisone. Cortisol levels were unrelated to sleep quality.",
+            "Antidepressants such as fluoxetine are often prescribed for fibromyalgia. We measured cortisol "
+            "in 80 women, and excluded those taking prednisone. Cortisol levels were unrelated to sleep "
+            "quality.",
         ),
         paper(
             12,
@@ -147,8 +152,8 @@ def _papers():
             13,
             2022,
             "Metformin in polycystic ovary syndrome: a randomised placebo-controlled trial.",
-            "We randomly assigned 210 women with polycystic ovary syndrome to metformin or placebo. Metformin "
-            "significantly improved the ovulation rate compared with placebo (p=0.004).",
+            "We randomly assigned 210 women with polycystic ovary syndrome to metformin or placebo. "
+            "Metformin significantly improved the ovulation rate compared with placebo (p=0.004).",
             publication_types=RCT,
         ),
         _preprint(1, 2014, *amitriptyline, preprint_of="99000005"),
@@ -156,7 +161,8 @@ def _papers():
             2,
             2026,
             "Melatonin for sleep and pain in fibromyalgia: a randomised pilot trial.",
-            "METHODS: In this pilot trial, 30 adults with fibromyalgia were randomised to melatonin or placebo.",
+            "METHODS: In this pilot trial, 30 adults with fibromyalgia were randomised to melatonin or "
+            "placebo.",
             "RESULTS: Melatonin significantly improved sleep quality compared with placebo (p=0.04).",
         ),
     ]

@@ -29,7 +29,9 @@ type Similarity { object: Entity }
 union Entity = Disease | Target | Drug
 type Associations { rows: [Association!]! }
 type Association { score: Float! target: Target! }
-type Target { id: String! approvedSymbol: String! approvedName: String! drugAndClinicalCandidates: Candidates! }
+type Target {
+  id: String! approvedSymbol: String! approvedName: String! drugAndClinicalCandidates: Candidates!
+}
 type Candidates { rows: [Candidate!]! }
 type Candidate { maxClinicalStage: String! drug: Drug }
 type Drug {

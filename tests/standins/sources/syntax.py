@@ -28,13 +28,7 @@ class Term:
 
 def translate(query, match, *, left_to_right=False, implied="AND"):
     """`match` turns a `Term` into a full-text query, or into None to drop it as PubMed does."""
-    tokens, position, query = [], 0, query.strip()
-    while position < len(query):
-        if not (token := _TOKEN.match(query, position)):
-            raise QueryError(f"cannot read the query from {query[position:][:20]!r}")
-        tokens.append(token)
-        position = token.end()
-    tokens.reverse()
+    tokens = _tokens(query)[::-1]
 
     def operand(field):
         if not tokens or (token := tokens.pop())["close"] or token["operator"]:
@@ -67,6 +61,16 @@ def translate(query, match, *, left_to_right=False, implied="AND"):
     if tokens:
         raise QueryError("a parenthesis is not opened")
     return expression or NOTHING
+
+
+def _tokens(query):
+    tokens, position, query = [], 0, query.strip()
+    while position < len(query):
+        if not (token := _TOKEN.match(query, position)):
+            raise QueryError(f"cannot read the query from {query[position:][:20]!r}")
+        tokens.append(token)
+        position = token.end()
+    return tokens
 
 
 def _join(operator, parts):

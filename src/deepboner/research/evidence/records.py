@@ -41,6 +41,8 @@ class Trial(BaseModel):
     results: list[TrialResult] = []
     papers: list[str] = []
     """Record ids of the papers that report this trial. Background references are left out."""
+    processed: str | None = None
+    """The day on which the registry processed these data, which its terms ask to be shown."""
 
     @property
     def stopped(self) -> bool:

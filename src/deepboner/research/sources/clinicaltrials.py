@@ -14,7 +14,7 @@ from deepboner.research.sources.registrations import read_study
 # Sites, contacts and adverse-event tables are most of a study's size.
 _FIELDS = (
     "IdentificationModule,StatusModule,LeadSponsorName,BriefSummary,ConditionsModule,DesignModule,"
-    "ArmsInterventionsModule,PrimaryOutcomeMeasure,ReferencesModule,OutcomeMeasuresModule,HasResults"
+    "ArmsInterventionsModule,PrimaryOutcomeMeasure,ReferencesModule,OutcomeMeasuresModule,HasResults,VersionHolder"
 )
 _MEDICINES = (
     "AREA[InterventionType](DRUG OR BIOLOGICAL OR DIETARY_SUPPLEMENT OR COMBINATION_PRODUCT OR GENETIC)"

@@ -52,7 +52,8 @@ def read_xml(content: bytes) -> Element:
     except etree.XMLSyntaxError:
         raise BrokenXMLError from None
     # In an encoding such as UTF-16, the declaration is seen only after parsing.
-    if (dtd := root.getroottree().docinfo.internalDTD) is not None and dtd.entities():  # type: ignore[attr-defined]
+    dtd: Any = root.getroottree().docinfo.internalDTD
+    if dtd is not None and dtd.entities():
         raise refusal
     return root
 

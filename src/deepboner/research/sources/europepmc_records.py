@@ -85,11 +85,12 @@ def results_section(content: bytes) -> str:
         return ""
     if root.tag != "article":
         raise OutageError("the answer is not an article")
-    # The numbers in tables and citations would run into the sentences around them.
-    for citation in root.iterfind(".//xref[@ref-type='bibr']"):
-        citation.tag = "fig"
+    # The numbers of a table would run into the sentences around it, and so would a raised citation.
+    for citation in root.iterfind(".//sup[xref]"):
+        citation.clear(keep_tail=True)
     etree.strip_elements(root, "table-wrap", "fig", "disp-formula", "supplementary-material", with_tail=False)
-    lines, room = [], _LONGEST_RESULTS
+    lines: list[str] = []
+    room = _LONGEST_RESULTS
     for section in filter(_is_results, root.iterfind("body/sec")):
         for paragraph in section.iter("p"):
             if next(paragraph.iterancestors("p"), None) is None and (text := text_of(paragraph)):

@@ -19,8 +19,8 @@ _SECTIONS = {
     "mechanism": ("mechanism_of_action",),
 }
 _HEADING = re.compile(
-    r"^[\d.]*\s*(?:INDICATIONS (?:AND|&) USAGE|CONTRAINDICATIONS|WARNINGS(?: AND PRECAUTIONS)?|DRUG INTERACTIONS"
-    r"|BOXED WARNING|(?i:mechanism of action))\b:?\s+(?=[^a-z])"
+    r"^[\d.]*\s*(?:INDICATIONS (?:AND|&) USAGE|CONTRAINDICATIONS|WARNINGS(?: AND PRECAUTIONS)?"
+    r"|DRUG INTERACTIONS|BOXED WARNING|(?i:mechanism of action))\b:?\s+(?=[^a-z])"
 )
 _SYSTEMIC = {"ORAL", "INTRAVENOUS", "SUBCUTANEOUS", "INTRAMUSCULAR"}
 _LONGEST_SECTION = 4000
@@ -74,7 +74,7 @@ def read_labels(drug: str, labels: list[Json]) -> tuple[Label, Record]:
         if is_new and len(brands) <= _MOST_OTHER_BRANDS:
             brands.add(brand)
             sections["indications"] = f"{sections['indications']} [Label of {brand}] {indications}".strip()
-    if not re.fullmatch(r"[\w-]+", set_id := main.get("set_id") or main["id"]):
+    if not re.fullmatch(r"[\w-]+", set_id := main.get("set_id") or main["openfda"]["spl_set_id"][0]):
         raise ValueError("no set id")
     record = Record(
         id=f"label:{set_id}",

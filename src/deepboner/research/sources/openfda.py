@@ -3,7 +3,6 @@
 import asyncio
 import base64
 from collections.abc import Sequence
-from contextlib import suppress
 
 from pydantic import BaseModel
 
@@ -11,7 +10,7 @@ from deepboner.research.evidence.findings import DrugFacts, ReportedEvent
 from deepboner.research.evidence.records import Record
 from deepboner.research.plan import Search
 from deepboner.research.sources.channel import DAY, Channel, batches
-from deepboner.research.sources.documents import Json, read_each, read_json
+from deepboner.research.sources.documents import Json, read_each, read_json, unreadable
 from deepboner.research.sources.failure import MALFORMED, SourceError
 from deepboner.research.sources.found import Found, combine, failed
 from deepboner.research.sources.labels import (
@@ -40,6 +39,7 @@ class Results(BaseModel):
 class Dossier(BaseModel):
     facts: DrugFacts
     label: Record | None = None
+    unreadable: bool = False
 
 
 class OpenFDA:
@@ -67,6 +67,7 @@ class OpenFDA:
         records = [dossier.label for dossier in dossiers.values() if dossier.label]
         query = f"approval and label of {', '.join(drugs)}"
         search = Search(source=self.name, query=query, hits=hits, taken=len(records))
+        search.note = unreadable(sum(dossier.unreadable for dossier in dossiers.values()))
         if errors:
             search.hits, search.failure = None, str(errors[0])
         return Found(records, [search], {drug: dossier.facts for drug, dossier in dossiers.items()})
@@ -98,7 +99,7 @@ class OpenFDA:
         return dossiers
 
     async def _approved(self, drugs: Sequence[str]) -> set[str]:
-        """Products name their ingredients even where the `openfda` block is missing, as it is for old drugs."""
+        """Products name their ingredients even where, as for old drugs, the `openfda` block is missing."""
         search = f'{_any(_INGREDIENT, drugs)} AND submissions.submission_status:"AP"'
         try:
             # Counting returns the names alone, where a list would hold thousands of applications.
@@ -120,8 +121,7 @@ class OpenFDA:
             limit = _LABELS_A_DRUG * max(len(wanted), 3)
             results = await self._ask("label.json", search=search, sort="effective_time:desc", limit=limit)
             for drug in wanted:
-                matches, _ = read_each(results.entries, lambda label: is_label_of(label, drug) and label)  # noqa: B023
-                labels[drug] = [label for label in matches if isinstance(label, dict)]
+                labels[drug] = _labels_of(drug, results.entries)
             return [drug for drug in wanted if not labels[drug]], results.total > len(results.entries)
 
         try:
@@ -184,6 +184,11 @@ def _ingredients(entry: Json) -> list[str]:
     return [str(part["name"]) for product in entry["products"] for part in product["active_ingredients"]]
 
 
+def _labels_of(drug: str, labels: list[Json]) -> list[Json]:
+    matches, _ = read_each(labels, lambda label: label if is_label_of(label, drug) else None)
+    return list(filter(None, matches))
+
+
 def _named_among(drugs: Sequence[str], ingredients: set[str]) -> set[str]:
     return {drug for drug in drugs if any(is_form_of(ingredient, drug) for ingredient in ingredients)}
 
@@ -191,13 +196,15 @@ def _named_among(drugs: Sequence[str], ingredients: set[str]) -> set[str]:
 def _dossier(drug: str, approved: bool, labels: list[Json]) -> Dossier:
     # No hit is not "not approved": vaccines, monograph drugs and other names are missed.
     dossier = Dossier(facts=DrugFacts(approved=approved or None))
-    with suppress(*MALFORMED):
+    try:
         # Aspirin and the like are sold under a monograph, with no application behind the label.
         reviewed = [label for label in labels if has_application(label)] or [
             label for label in labels if label["openfda"].get("application_number")
         ]
         if reviewed:
             dossier.facts.label, dossier.label = read_labels(drug, reviewed)
+    except MALFORMED:
+        dossier.unreadable = True
     return dossier
 
 

@@ -94,7 +94,7 @@ def _is_called(name: str, hit: Json) -> bool:
 
 @cache
 def operations() -> dict[str, str]:
-    """Each query as a document of its own, so that a change to the schema breaks only those that it touches."""
+    """Each query as a document of its own, so that a change of schema breaks only those it touches."""
     text = files(__package__).joinpath("opentargets.graphql").read_text(encoding="utf-8")
     blocks = {re.split(r"\W+", block)[1]: block for block in text.strip().split("\n\n")}
     return {

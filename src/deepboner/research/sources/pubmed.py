@@ -84,9 +84,10 @@ class PubMed:
             lost = _lost(query, hits)
             if lost and all(" " in phrases.phrases(concept)[0] for concept in lost):
                 # A rare phrase is missing from PubMed's phrase index, which a proximity search does not use.
-                term = _term(query, near=lost)
-                hits = await self._esearch(term, phrases.limit(query), query.since)
-                lost = _lost(query, hits)
+                near_term = _term(query, near=lost)
+                near_hits = await self._esearch(near_term, phrases.limit(query), query.since)
+                if near_hits.count:
+                    term, hits, lost = near_term, near_hits, _lost(query, near_hits)
         except SourceError as error:
             return Search(source=self.name, query=term, failure=str(error)), []
         shown = f"{term}, from {query.since}" if query.since else term

@@ -79,6 +79,7 @@ def _trial(study: Json) -> Trial:
         has_results=study.get("hasResults", "resultsSection" in study),
         results=[result for rows in results for result in rows][:_MOST_RESULTS],
         papers=_papers(protocol.get("referencesModule", {}).get("references", []), _year(started)),
+        processed=study.get("derivedSection", {}).get("miscInfoModule", {}).get("versionHolder"),
     )
 
 

@@ -81,7 +81,7 @@ class Service:
         try:
             return await self.call(exchange, since=since)
         except SourceError as error:
-            if error.status in self._key:
+            if error.status and error.status in self._key:
                 raise SourceError(f"{error}; check {self._key[error.status]}", status=error.status) from None
             raise
 

@@ -119,6 +119,8 @@ class Sources:
         if (library := self._library) and library.name not in self._skip:
             work += [library.search(query, known) for query in meant_for("library", library.name)]
         found = combine(await asyncio.gather(*work))
+        if pubmed:
+            found = await _with_current_standing(found, pubmed)
         _link_by_doi(found.records)
         return found
 
@@ -218,6 +220,31 @@ def _by_kind(ids: list[str]) -> dict[str, list[str]]:
         if kind in _IDS and re.fullmatch(_IDS[kind], value):
             kinds[kind].append(f"{kind}:{value}")
     return {kind: list(dict.fromkeys(kinds[kind])) for kind in _IDS}
+
+
+async def _with_current_standing(found: Found, pubmed: PubMed) -> Found:
+    """A paper in the library may have been retracted since it was imported."""
+    unchecked = [
+        record.id for record in found.records if record.standing == "unchecked" and not record.invented
+    ]
+    if not (pmids := _by_kind(unchecked)["pmid"]):
+        return found
+    fetched = await pubmed.fetch(pmids)
+    current = {record.id: record for record in fetched.records}
+
+    def updated(record: Record) -> Record:
+        if record.id not in current:
+            return record
+        news = {
+            name: value
+            for name, value in current[record.id]
+            if name == "standing" or not getattr(record, name)
+        }
+        return record.model_copy(update=news)
+
+    return replace(
+        found, records=list(map(updated, found.records)), searches=found.searches + fetched.searches
+    )
 
 
 def _link_by_doi(records: list[Record]) -> None:

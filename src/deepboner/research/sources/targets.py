@@ -28,7 +28,8 @@ def of_disease(answer: Json, condition: Concept) -> Found:
 
     def read(row: Json) -> Found:
         target = row["target"]
-        association = f"{target['approvedSymbol']} is associated with {disease['name']} (score {row['score']:.2f} of 1)."
+        score = f"score {row['score']:.2f} of 1"
+        association = f"{target['approvedSymbol']} is associated with {disease['name']} ({score})."
         path = f"evidence/{target['id']}/{disease['id']}"
         return _target(answer, target, path, _DRUGS_OF_EACH_TARGET, one_line(association))
 
@@ -117,7 +118,7 @@ def _withdrawal(warnings: list[Json]) -> str | None:
     reasons = sorted({row["toxicityClass"].lower() for row in rows if row["toxicityClass"]})
     parts = [
         "Withdrawn",
-        f"in {', '.join(places)}" if places else "",
+        "worldwide" if "Worldwide" in places else f"in {', '.join(places)}" if places else "",
         f"({min(years)})" if years else "",
         f"for {' and '.join(reasons)}" if reasons else "",
     ]

@@ -52,8 +52,7 @@ class Web:
         return self._entry("aspirin", await self._hits("aspirin", 1))
 
     def _entry(self, text: str, records: list[Record]) -> Search:
-        note = "Searched with Brave Search." if self._uses_brave else "Searched with DuckDuckGo."
-        return Search(source=self.name, query=text, hits=len(records), taken=len(records), note=note)
+        return Search(source=self.name, query=text, hits=len(records), taken=len(records))
 
     async def _hits(self, text: str, count: int) -> list[Record]:
         if self._uses_brave:
