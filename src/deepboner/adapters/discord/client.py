@@ -10,7 +10,7 @@ from discord import app_commands
 from deepboner.adapters.discord import incoming
 from deepboner.adapters.discord.errors import discord_errors
 from deepboner.adapters.discord.parts import BUTTON_PREFIX
-from deepboner.adapters.discord.servers import Servers
+from deepboner.adapters.discord.servers import Servers, owners
 from deepboner.bot.platform import Delayed, Desk, Refused
 
 logger = logging.getLogger(__name__)
@@ -23,7 +23,7 @@ _NOT_STORED = "I could not take that just now. Please try again in a minute."
 class Client(discord.Client):
     servers: Servers
 
-    def __init__(self, desk: Desk, *, has_content: bool) -> None:
+    def __init__(self, desk: Desk, guild_ids: frozenset[int], *, has_content: bool) -> None:
         discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
         super().__init__(
             intents=discord.Intents(guilds=True, messages=True, message_content=has_content),
@@ -35,6 +35,7 @@ class Client(discord.Client):
             guild_ready_timeout=0.25,
         )
         self._desk = desk
+        self._guild_ids = guild_ids
         self._has_content = has_content
         self._in_order = asyncio.Lock()
         self._missed: dict[int, tuple[int | None, int]] = {}
@@ -47,6 +48,10 @@ class Client(discord.Client):
     def bot_user(self) -> int:
         assert self.user is not None
         return self.user.id
+
+    async def setup_hook(self) -> None:
+        assert self.application is not None
+        self.servers = Servers(self._guild_ids, owners(self.application))
 
     async def on_connect(self) -> None:
         """A new session, which unlike a resumed one replays nothing."""
@@ -72,13 +77,12 @@ class Client(discord.Client):
                 await self._receive(message)
             except Exception:
                 # Discord sends nothing twice on request, so the next catching up reads it from the history.
-                self._missed.setdefault(
-                    message.channel.id, (message.guild and message.guild.id, message.id - 1)
-                )
+                guild = message.guild.id if message.guild else None
+                self._missed.setdefault(message.channel.id, (guild, message.id - 1))
                 raise
 
     async def on_interaction(self, interaction: discord.Interaction) -> None:
-        identifier = str((interaction.data or {}).get("custom_id", ""))
+        identifier = str(interaction.data.get("custom_id", "")) if interaction.data else ""
         if identifier.startswith(BUTTON_PREFIX):
             session, _, command = identifier.removeprefix(BUTTON_PREFIX).partition(":")
             await self._interact(interaction, command, [], session)

@@ -10,7 +10,6 @@ import discord
 from deepboner.adapters.discord.client import Client
 from deepboner.adapters.discord.errors import BAD_TOKEN, discord_errors
 from deepboner.adapters.discord.login import FIND_TOKEN, NO_CONTENT, log_in, nothing_served
-from deepboner.adapters.discord.servers import Servers, owners
 from deepboner.bot.chat_options import ChatOptions
 from deepboner.bot.platform import Delayed, Desk, PlatformSetupError, Refused
 
@@ -29,7 +28,7 @@ class Connection:
     def __init__(self, options: ChatOptions, desk: Desk) -> None:
         self._options = options
         self._desk = desk
-        self._client = Client(desk, has_content=True)
+        self._client = Client(desk, options.guild_ids, has_content=True)
         self._ready = asyncio.Event()
         self._tasks: list[asyncio.Task[None]] = []
         self._is_rejected = False
@@ -66,13 +65,12 @@ class Connection:
         except discord.PrivilegedIntentsRequired:
             logger.warning(NO_CONTENT)
             await self._client.close()
-            self._client = Client(self._desk, has_content=False)
+            self._client = Client(self._desk, self._options.guild_ids, has_content=False)
             await self._connect()
 
     async def _connect(self) -> None:
         client = self._client
         application = await log_in(client, self._options)
-        client.servers = Servers(self._options.guild_ids, owners(application))
         greeting = asyncio.create_task(self._greet(client, application))
         try:
             await client.connect()

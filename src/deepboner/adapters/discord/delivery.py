@@ -44,21 +44,32 @@ class Delivery:
         return sent
 
     async def _send_or_shrink(self, part: Part, nonce: str) -> list[int]:
+        """The smaller form begins under the same nonce, so a later try learns which form was sent."""
+        smaller = part.smaller()
         try:
-            return [await self._send(part, nonce)]
+            first = self._take_earlier(part, *smaller[:1]) or await self._send(part, nonce)
         except DiscordRefused as refusal:
             may_help = refusal.code == INVALID_BODY or (refusal.code == MISSING_PERMISSIONS and part.card)
             if not (may_help and part.text):
                 raise
-        return [await self._send(small, f"{nonce}{n:x}") for n, small in enumerate(part.smaller())]
+            first = await self._send(smaller[0], nonce)
+        sent = [first.id]
+        if len(smaller) > 1 and fingerprint(first) == smaller[0].fingerprint:
+            for number, small in enumerate(smaller[1:]):
+                sent.append((self._take_earlier(small) or await self._send(small, f"{nonce}{number:x}")).id)
+        return sent
 
-    async def _send(self, part: Part, nonce: str) -> int:
-        for message in self._earlier:
-            if fingerprint(message) == part.fingerprint:
-                self._earlier.remove(message)
-                return message.id
+    async def _send(self, part: Part, nonce: str) -> discord.Message:
         with discord_errors():
-            return int((await self.channel.send(nonce=nonce, **part.arguments())).id)
+            message: discord.Message = await self.channel.send(nonce=nonce, **part.arguments())
+        return message
+
+    def _take_earlier(self, *forms: Part) -> discord.Message | None:
+        wanted = {form.fingerprint for form in forms}
+        found = next((message for message in self._earlier if fingerprint(message) in wanted), None)
+        if found:
+            self._earlier.remove(found)
+        return found
 
     async def _earlier_tries(self, planned: list[Part]) -> list[discord.Message]:
         expected = {form.fingerprint for part in planned for form in (part, *part.smaller())}

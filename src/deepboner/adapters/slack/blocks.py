@@ -3,6 +3,7 @@
 Prose goes out as `rich_text`, whose text is literal. In mrkdwn nothing can escape the asterisk of `CYP2D6*4`.
 """
 
+import json
 import re
 from itertools import groupby
 from typing import Any
@@ -14,11 +15,11 @@ from deepboner.research.prose import Block, Span, plain_text
 Json = dict[str, Any]
 
 # Slack has refused messages near 13,200 characters, and a message holds 50 blocks.
-_MESSAGE_LIMIT = 11_000
+_MESSAGE_LIMIT = 12_000
 _MESSAGE_PIECES = 45
 _PIECE_LIMIT = 2_900
 _HEADER_LIMIT = 150
-_MARKUP_PER_SPAN = 60
+_MARKUP_PER_PIECE = 110
 _INSIDE_MENTION = re.compile(r"(?<=<)(?=[!@#]|https?:)|(?<=@)(?=here|channel|everyone)")
 _MRKDWN_SYNTAX = re.compile(r"[*_~`@]|:\S{1,40}:")
 
@@ -34,7 +35,7 @@ def pieces(blocks: list[Block]) -> list[Block]:
 
 def first_message(prose: list[Block]) -> list[Block]:
     """As many of these pieces as one message holds."""
-    runs = pack(prose[:_MESSAGE_PIECES], lambda piece: sum(map(_span_size, piece.spans)), _MESSAGE_LIMIT)
+    runs = pack(prose[:_MESSAGE_PIECES], _piece_size, _MESSAGE_LIMIT)
     return runs[0] if runs else []
 
 
@@ -68,7 +69,13 @@ def layout(prose: list[Block], buttons: list[Button], *, card: bool) -> list[Jso
 
 
 def _span_size(span: Span) -> int:
-    return units(_mrkdwn(span)) + _MARKUP_PER_SPAN
+    """The most that it takes in any kind of block. Slack does not say whether the markup counts."""
+    forms = (_mrkdwn(span), _elements(span, bold=False))
+    return max(units(json.dumps(form, ensure_ascii=False)) for form in forms)
+
+
+def _piece_size(piece: Block) -> int:
+    return sum(map(_span_size, piece.spans)) + _MARKUP_PER_PIECE
 
 
 def _escape_within(text: str, limit: int) -> str:

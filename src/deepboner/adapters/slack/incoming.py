@@ -31,7 +31,8 @@ def typed_text(text: str, bot_user: str, name: Callable[[str], str] = str) -> st
             return "#" + (label or target[1:])
         if target[0] == "!":
             return label if label and "^" in target else "@" + target[1:]
-        return label or target
+        # Slack shortens the label of a long pasted address.
+        return target if not label or "…" in label else label
 
     text = re.sub(rf"<@{re.escape(bot_user)}(?:\|[^<>]*)?>[:,]? ?", "", text)
     return _decode(_TOKEN.sub(unwrap, text)).strip()
@@ -44,7 +45,7 @@ def _decode(text: str) -> str:
 async def from_event(body: Json, workspace: Workspace, api: SlackApi) -> Incoming | None:
     """None for what cannot be meant for the bot: bots, edits, notices and talk outside threads."""
     event = body["event"]
-    workspace.note_sharing(event["channel"], bool(body.get("is_ext_shared_channel")))
+    workspace.note_sharing(event["channel"], body.get("is_ext_shared_channel"))
     is_human = event.get("user") not in (None, "USLACKBOT") and not event.get("bot_id")
     if not is_human or event.get("subtype") not in _SPOKEN or "edited" in event:
         return None

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from contextlib import AsyncExitStack, suppress
 
+from pydantic import SecretStr
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.error import BoltError
 
@@ -105,14 +106,13 @@ class SlackPlatform:
     async def check(self) -> list[Check]:
         api = self._new_api()
         async with api.http:
-            return await tokens.checks(api, self._options.slack_app_token)
+            return await tokens.checks(api, _reveal(self._options.slack_app_token))
 
     def _new_api(self) -> SlackApi:
-        token = self._options.slack_bot_token
-        return SlackApi(self._options.slack_api_url, token.get_secret_value() if token else None)
+        return SlackApi(self._options.slack_api_url, _reveal(self._options.slack_bot_token))
 
     async def _connect(self, desk: Desk, stack: AsyncExitStack) -> None:
-        app_token = self._options.slack_app_token
+        app_token = _reveal(self._options.slack_app_token)
         address = await tokens.socket_address(self._api, app_token)
         try:
             app = Listeners(self._api, self._workspace, desk).app()
@@ -121,7 +121,7 @@ class SlackPlatform:
                 "Unset SLACK_CLIENT_ID and SLACK_CLIENT_SECRET: they switch Slack's library to OAuth."
             ) from None
         # The interval is also how soon a dropped socket is noticed.
-        handler = AsyncSocketModeHandler(app, app_token and app_token.get_secret_value(), ping_interval=3)
+        handler = AsyncSocketModeHandler(app, app_token, ping_interval=3)
         stack.push_async_callback(handler.client.close)
         handler.client.wss_uri = address
         try:
@@ -149,6 +149,10 @@ class SlackPlatform:
             await self._api.post("chat.postMessage", **where, **NO_PREVIEWS, **body)
         else:
             await self._api.post("chat.postEphemeral", **where, user=message.sender.id, **body)
+
+
+def _reveal(token: SecretStr | None) -> str:
+    return token.get_secret_value() if token else ""
 
 
 def _messages(reply: Reply) -> list[Json]:

@@ -1,7 +1,5 @@
 """Testing Slack's two tokens, with what to do when one fails."""
 
-from pydantic import SecretStr
-
 from deepboner.adapters.slack.api import SlackApi, SlackRefused, slack_errors
 from deepboner.adapters.slack.blocks import Json
 from deepboner.adapters.slack.manifest import scopes
@@ -36,13 +34,12 @@ async def identify(api: SlackApi) -> tuple[Json, set[str] | None]:
     return response.data, {scope.strip() for scope in granted.split(",")} if granted else None
 
 
-async def socket_address(api: SlackApi, app_token: SecretStr | None) -> str:
+async def socket_address(api: SlackApi, app_token: str) -> str:
     """Asked here first because the socket client retries a rejected token for ever."""
-    token = app_token.get_secret_value() if app_token else ""
-    _check_form("SLACK_APP_TOKEN", token, _FIND_APP_TOKEN)
+    _check_form("SLACK_APP_TOKEN", app_token, _FIND_APP_TOKEN)
     try:
         with slack_errors():
-            return str((await api.client.apps_connections_open(app_token=token))["url"])
+            return str((await api.client.apps_connections_open(app_token=app_token))["url"])
     except SlackRefused as refusal:
         raise PlatformSetupError(
             f"Slack rejected SLACK_APP_TOKEN ({refusal.code}). {_FIND_APP_TOKEN}"
@@ -60,7 +57,7 @@ def scope_check(granted: set[str] | None) -> Check:
     return Check("Slack scopes", True, "All of the manifest's scopes are granted.")
 
 
-async def checks(api: SlackApi, app_token: SecretStr | None) -> list[Check]:
+async def checks(api: SlackApi, app_token: str) -> list[Check]:
     found = []
     try:
         identity, granted = await identify(api)

@@ -37,8 +37,9 @@ class Workspace:
         for lookup in list(self._lookups.values()):
             lookup.cancel()
 
-    def note_sharing(self, channel: str, shared: bool) -> None:
-        self._shared[channel] = shared
+    def note_sharing(self, channel: str, shared: bool | None) -> None:
+        """Every event from a shared channel says that it is one, so None means that it is not, or no news."""
+        self._shared[channel] = self._shared.get(channel, False) if shared is None else shared
 
     def place(self, channel: str, thread: str | None = None) -> Place:
         direct = channel.startswith("D")

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from deepboner.adapters.terminal import ask, serve
+from deepboner.adapters.terminal import ask, database, doctor, chat_setup, serve
 
 app = typer.Typer(
     help="Which existing drugs might help? Every claim in the answer stands on a quoted sentence.",
@@ -18,6 +18,12 @@ app = typer.Typer(
 app.command()(ask.ask)
 app.command()(serve.serve)
 app.command()(serve.worker)
+app.command()(doctor.doctor)
+app.command()(database.backup)
+app.command()(database.copy)
+app.command()(database.delete)
+app.command()(chat_setup.slack_manifest)
+app.command()(chat_setup.discord_invite)
 
 
 def main() -> None:
