@@ -17,6 +17,7 @@ from deepboner.research.agents.model.options import ModelOptions
 from deepboner.research.decoding import decode
 from deepboner.research.sources.options import SourceOptions
 
+_SHORTEST_SECRET = 6
 _URL_FORMS = "give postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
 
 
@@ -83,10 +84,12 @@ class Settings(BaseSettings, SourceOptions, ModelOptions, ChatOptions):
     def channels(self) -> set[str]:
         return _listed(self.deepboner_channels)
 
-    @property
-    def secrets(self) -> list[str]:
-        values = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
-        return [secret for secret in [*values, self.database.password] if secret]
+    def without_secrets(self, text: str) -> str:
+        secrets = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        # Hiding a very short password would blot out ordinary words, and so give it away.
+        for secret in sorted([*secrets, self.database.password or ""], key=len, reverse=True):
+            text = text.replace(secret, "[hidden]") if len(secret) >= _SHORTEST_SECRET else text
+        return text
 
 
 def load_settings() -> Settings:
@@ -94,7 +97,7 @@ def load_settings() -> Settings:
     in_environment = {name.lower() for name, value in os.environ.items() if value}
     values = {name: value for name, value in _read_dotenv(Path(".env")).items() if name not in in_environment}
     try:
-        settings = Settings(**values)  # type: ignore[arg-type]
+        return Settings(**values)  # type: ignore[arg-type]
     except ValidationError as error:
         faults = [
             f"{'_'.join(map(str, fault['loc'][:1])).upper() or 'A setting'} is not valid: "
@@ -102,7 +105,6 @@ def load_settings() -> Settings:
             for fault in error.errors()
         ]
         raise SettingsError("\n".join(faults)) from None
-    return settings
 
 
 def parse_database_url(text: str) -> sa.URL:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from deepboner.adapters.terminal import ask, database, doctor, chat_setup, serve
+from deepboner.adapters.terminal import ask, chat_setup, database, doctor, serve
 
 app = typer.Typer(
     help="Which existing drugs might help? Every claim in the answer stands on a quoted sentence.",

@@ -30,7 +30,7 @@ def run(command: Callable[[Settings], Coroutine[Any, Any, T]], *, service: bool 
     try:
         settings = load_settings()
         level = settings.deepboner_log_level
-        configure_logs(level if service or level == "debug" else "error", settings.secrets)
+        configure_logs(level if service or level == "debug" else "error", settings.without_secrets)
         # psycopg cannot work on the loop that Windows has by default.
         needs_selector = sys.platform == "win32" and settings.database.drivername == "postgresql"
         with asyncio.Runner(loop_factory=asyncio.SelectorEventLoop if needs_selector else None) as runner:

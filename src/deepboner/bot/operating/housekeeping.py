@@ -8,7 +8,7 @@ from deepboner.bot.job import Job
 from deepboner.bot.services import Services
 from deepboner.bot.spending import DAY
 from deepboner.bot.store.database import Database
-from deepboner.bot.store.deleting import delete_sessions
+from deepboner.bot.store.deleting import Selection
 from deepboner.bot.store.sessions import BUSY
 from deepboner.bot.store.tables import charges, inbox, outbox, processes, seen, sessions
 
@@ -24,9 +24,10 @@ async def keep_house(services: Services) -> None:
     await clear_passing_stations(database)
     await services.cache.trim()
     if days := services.settings.deepboner_keep_days:
-        old = (sessions.c.updated < now - days * DAY, sessions.c.status.not_in(BUSY))
-        if count := await delete_sessions(database, *old):
-            log.info("Deleted %d sessions that were untouched for %d days.", count, days)
+        count = await Selection(database, before=now - days * DAY).delete()
+        log.log(
+            logging.INFO if count else logging.DEBUG, "Deleted %d sessions older than %d days.", count, days
+        )
 
 
 def passing_station(platform: str, process_id: str) -> str:

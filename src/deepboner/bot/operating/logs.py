@@ -7,7 +7,7 @@ exception is logged as its type and its frames, and another library's message as
 import json
 import logging
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import UTC, datetime
@@ -27,9 +27,9 @@ def about_session(session_id: str | None) -> Iterator[None]:
 
 
 class JsonLines(logging.Formatter):
-    def __init__(self, secrets: Sequence[str]) -> None:
+    def __init__(self, without_secrets: Callable[[str], str]) -> None:
         super().__init__()
-        self._secrets = sorted(secrets, key=len, reverse=True)
+        self._without_secrets = without_secrets
 
     def format(self, record: logging.LogRecord) -> str:
         entry = {
@@ -46,16 +46,13 @@ class JsonLines(logging.Formatter):
         # DBOS is given only ids.
         if record.name.partition(".")[0] not in ("deepboner", "dbos"):
             return f"Text withheld; see {_short(record.pathname)}:{record.lineno}."
-        message = record.getMessage()
-        for secret in self._secrets:
-            message = message.replace(secret, "[hidden]")
-        return message
+        return self._without_secrets(record.getMessage())
 
 
-def configure_logs(level: str, secrets: Sequence[str]) -> None:
+def configure_logs(level: str, without_secrets: Callable[[str], str]) -> None:
     """Send this process's logs to stderr. Other libraries are heard only from warnings up."""
     handler = logging.StreamHandler()
-    handler.setFormatter(JsonLines(secrets))
+    handler.setFormatter(JsonLines(without_secrets))
     logging.basicConfig(
         handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True
     )

@@ -131,7 +131,7 @@ class Workflows:
             for workflow in DBOS.list_workflows(status=_UNFINISHED, load_input=False, load_output=False)
         }
 
-    def _enqueue(self, rows: list[sa.Row[Any]]) -> None:
+    def _enqueue(self, rows: list[sa.Row[*tuple[Any, ...]]]) -> None:
         for row in rows:
             options = EnqueueOptions(
                 workflow_name=_SESSION_WORKFLOW,

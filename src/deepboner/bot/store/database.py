@@ -36,6 +36,11 @@ class Database:
         return Path(self.url.database or "")
 
     @property
+    def where(self) -> str:
+        """Its name for a message, without a password."""
+        return str(self.path) if self.is_sqlite else self.url.set(query={}).render_as_string()
+
+    @property
     def now(self) -> sa.ColumnElement[float]:
         """The database's own time, on which machines with different clocks agree."""
         if self.is_sqlite:
@@ -70,7 +75,7 @@ class Database:
                     await connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
 
-    async def rows(self, query: sa.Executable) -> list[sa.Row[Any]]:
+    async def rows(self, query: sa.Executable) -> list[sa.Row[*tuple[Any, ...]]]:
         async with self.read() as connection:
             return list(await connection.execute(query))
 
@@ -146,7 +151,7 @@ class Database:
             raise self._explain(error) from error
 
     def _explain(self, cause: BaseException | None) -> DatabaseError:
-        where = str(self.path) if self.is_sqlite else self.url.set(query={}).render_as_string()
+        where = self.where
         code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
         if code in ("SQLITE_FULL", _POSTGRES_DISK_FULL) or code.startswith("SQLITE_IOERR"):
             return DatabaseUnavailable(
@@ -157,8 +162,10 @@ class Database:
             return DatabaseError(
                 f"{where} is not a sound SQLite database. Restore a backup, or move it away."
             )
+        if code.startswith("SQLITE_BUSY"):
+            return DatabaseUnavailable(f"Another program keeps {where} locked.")
         reason = str(cause).partition("\n")[0]
-        return DatabaseUnavailable(f"The database at {where} cannot be used: {reason}.")
+        return DatabaseUnavailable(f"The database at {where} cannot be used: {reason}. Check DATABASE_URL.")
 
 
 @asynccontextmanager

@@ -6,26 +6,42 @@ import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from deepboner.bot.store.database import Database
-from deepboner.bot.store.tables import sessions
+from deepboner.bot.store.tables import inbox, sessions
 
-_BATCH = 500
+_BATCH = 100
 
 
 def workflow_id(session_id: str, run: int) -> str:
     return f"session-{session_id}-{run}"
 
 
-async def delete_sessions(database: Database, *where: sa.ColumnElement[bool]) -> int:
-    """In batches, so that a large deletion does not keep a running bot from writing."""
-    count = 0
-    while ids := [
-        row.id for row in await database.rows(sa.select(sessions.c.id).where(*where).limit(_BATCH))
-    ]:
-        async with database.write() as connection:
-            workflows = await delete_rows(connection, ids)
-        await erase_traces(database, workflows)
-        count += len(ids)
-    return count
+class Selection:
+    """The sessions last touched `before` a time and asked by a `person`, as far as each is given."""
+
+    def __init__(self, database: Database, *, before: float | None = None, person: str | None = None) -> None:
+        self._database = database
+        self._ids = sa.select(sessions.c.id)
+        self._messages = sa.delete(inbox)
+        if before is not None:
+            self._ids = self._ids.where(sessions.c.updated < before)
+            self._messages = self._messages.where(inbox.c.received < before)
+        if person is not None:
+            self._ids = self._ids.where(sessions.c.asker_id == person)
+            self._messages = self._messages.where(inbox.c.sender_id == person)
+
+    async def count(self) -> int:
+        return int(await self._database.scalar(sa.select(sa.func.count()).select_from(self._ids.subquery())))
+
+    async def delete(self) -> int:
+        """Their unhandled messages go too. In batches, so that a running bot can write meanwhile."""
+        await self._database.execute(self._messages)
+        count = 0
+        while ids := [row.id for row in await self._database.rows(self._ids.limit(_BATCH))]:
+            async with self._database.write() as connection:
+                workflows = await delete_rows(connection, ids)
+            await erase_traces(self._database, workflows)
+            count += len(ids)
+        return count
 
 
 async def delete_rows(connection: AsyncConnection, ids: list[str]) -> list[str]:

@@ -109,7 +109,7 @@ class Sessions:
                 number=number,
                 **session.place.model_dump(),
                 asker_id=session.asker.id,
-                asker_name=session.asker.name,
+                asker_name=session.asker.name.replace("\0", ""),
                 **_changeable(session),
                 memory=json.dumps(session.memory),
                 status=session.status,
@@ -185,13 +185,14 @@ async def _ticket(connection: AsyncConnection, asker: Person) -> int:
 def _changeable(session: Session) -> dict[str, Any]:
     return {
         "kind": session.kind,
-        "title": session.title,
+        # PostgreSQL's text cannot hold a NUL.
+        "title": session.title.replace("\0", ""),
         "station": session.station,
         "durable": session.durable,
     }
 
 
-def _session(row: sa.Row[Any]) -> Session:
+def _session(row: sa.Row[*tuple[Any, ...]]) -> Session:
     return Session(
         id=row.id,
         kind=row.kind,

@@ -1,0 +1,3 @@
+from tests.bot.conftest import each_database, sources
+
+__all__ = ["each_database", "sources"]
