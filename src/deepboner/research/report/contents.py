@@ -201,9 +201,9 @@ def _retractions(shortlist: Shortlist) -> list[Part]:
     if unchecked := [record.id for record in papers if record.standing == "unchecked"]:
         parts.append(
             paragraph(
-                f"Not checked for retraction, because the source does not say: {count(len(unchecked), 'cited paper')}",
+                f"Not checked for retraction: {count(len(unchecked), 'cited paper')}",
                 *citations(unchecked, shortlist.records),
-                ". “Not checked” is not “clean”.",
+                ". Their source does not say, and “not checked” is not “clean”.",
             )
         )
     return parts

@@ -60,7 +60,8 @@ def safety(shortlist: Shortlist, candidate: Candidate) -> list[Part]:
         parts.append(
             note(
                 bold("Most reported to the FDA:"),
-                f" {events}. These are counts of reports, not rates, and do not show that the drug caused them.",
+                f" {events}. These are counts of reports, not rates, "
+                "and do not show that the drug caused them.",
             )
         )
     return parts

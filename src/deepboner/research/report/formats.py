@@ -54,7 +54,8 @@ def _stem(report: Report) -> str:
     concepts = [concept.name for concept in (plan.drug_class, plan.target, plan.condition) if concept]
     words = re.findall(r"[a-z0-9]+", " ".join([*plan.drugs, *concepts]).lower().replace("'", ""))
     subject = "-".join(words)[:60].strip("-") or "report"
-    return f"{'invented-' if report.invented else ''}{subject}{f'-v{report.version}' if report.version > 1 else ''}"
+    version = f"-v{report.version}" if report.version > 1 else ""
+    return f"{'invented-' if report.invented else ''}{subject}{version}"
 
 
 def _map(report: Report) -> bytes:
@@ -71,6 +72,12 @@ def _map(report: Report) -> bytes:
         ],
     )
     return png(picture)
+
+
+def _json(report: Report) -> bytes:
+    if report.invented and INVENTED not in report.notices:
+        report = report.model_copy(update={"notices": [INVENTED, *report.notices]})
+    return report.model_dump_json(indent=2).encode()
 
 
 def _csv(report: Report) -> bytes:
@@ -118,5 +125,5 @@ _WRITERS: dict[Format, tuple[str, str, Callable[[Report], bytes]]] = {
     ),
     "bibtex": (".bib", "application/x-bibtex", lambda report: bibtex(cited_records(report)).encode()),
     "csv": (".csv", "text/csv", _csv),
-    "json": (".json", "application/json", lambda report: report.model_dump_json(indent=2).encode()),
+    "json": (".json", "application/json", _json),
 }

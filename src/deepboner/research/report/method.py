@@ -127,8 +127,9 @@ def source_notices(report: Report) -> list[Part]:
 
 def _run(report: Report) -> str:
     ran = f"{count(len(report.rounds), 'round')} of searching, reading and judging"
+    ran += " in deep mode" if report.deep else ""
     stopped = f", and stopped because {STOP_REASONS[report.stop_reason]}" if report.stop_reason else ""
-    return f"This is version {report.version}. The research ran {ran}{' in deep mode' if report.deep else ''}{stopped}."
+    return f"This is version {report.version}. The research ran {ran}{stopped}."
 
 
 def _screened(report: Report) -> str:
@@ -137,7 +138,8 @@ def _screened(report: Report) -> str:
     kinds = Counter(record.kind for record in report.records)
     listed = listing([count(kinds[kind], *nouns) for kind, nouns in _KINDS.items() if kinds[kind]])
     used = {finding.record for candidate in report.candidates for finding in candidate.findings}
-    return f"It screened {count(len(report.records), 'record')} ({listed}), of which {len(used):,} gave a finding."
+    screened = count(len(report.records), "record")
+    return f"It screened {screened} ({listed}), of which {len(used):,} gave a finding."
 
 
 def _roles(report: Report) -> str:
@@ -156,8 +158,9 @@ def _roles(report: Report) -> str:
             played.append(f"{listing(names)} by {player}")
     return (
         f"Roles: {'; '.join(played)}. Grades, order, quotes and citations always come from code. "
-        f"Of {count(usage.sentences_checked, 'sentence')} by the model that were checked against the records, "
-        f"{usage.sentences_rejected:,} failed and were replaced or dropped. "
+        f"Of the model’s {count(usage.sentences_checked, 'sentence')}, {usage.sentences_rejected:,} failed "
+        "the check against the records and were replaced or dropped. "
+        f"Code also refused {usage.proposals_rejected:,} of its terms, readings, links and gaps. "
         f"Spent: {spending(usage) or 'no tokens'}{', the whole budget' if usage.budget_spent else ''}."
     )
 

@@ -58,7 +58,7 @@ def _small_print(state: State) -> list[Block]:
 
 
 def _searched(state: State, searches: list[Search]) -> str:
-    """Told from the plan and the gaps: a query's own terms may be a model's, and stand only in the search log."""
+    """Told from the plan and the gaps, since a query's own terms may be a model's."""
     sources = list(dict.fromkeys(source_name(search.source) for search in searches if not search.failure))
     if not sources:
         return ""

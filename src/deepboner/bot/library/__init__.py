@@ -1,0 +1,1 @@
+"""The lab's own literature, kept in the database."""

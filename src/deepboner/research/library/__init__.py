@@ -1,0 +1,1 @@
+"""Reading the lab's own literature from files, and searching text by meaning."""
