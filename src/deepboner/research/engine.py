@@ -10,17 +10,18 @@ from deepboner.research.agents.queries import about
 from deepboner.research.agents.roles import Roles
 from deepboner.research.followup.answer import Answer, answer
 from deepboner.research.followup.asking import Context
+from deepboner.research.followup.passages import Embeds
 from deepboner.research.plan import Query
 from deepboner.research.prose import Block, note
 from deepboner.research.report.progress import ledger, progress
 from deepboner.research.sources.sources import Searchable, Sources
 from deepboner.research.state import Round, State, StopReason, Task, Verdict
-from deepboner.research.steering import candidates
+from deepboner.research.steering import candidates, standings
 
 QUICK_ROUNDS = 3
 DEEP_ROUNDS = 7
 _DEEPER_ROUNDS = 2
-_TASKS_IN_A_ROUND = 3
+_TASKS_IN_A_ROUND = 4
 _ENOUGH_CLINICAL = 7
 _ENOUGH_MECHANISM = 6
 
@@ -36,12 +37,14 @@ class Engine:
         *,
         roles: Roles | None = None,
         library: Searchable | None = None,
+        embedder: Embeds | None = None,
         max_rounds: int | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
         self._sources = sources
         self._roles = roles or BuiltInRoles()
         self._library = library
+        self._embedder = embedder
         self._max_rounds = max_rounds
         self._clock = clock
 
@@ -93,7 +96,7 @@ class Engine:
         """Reopen a finished session for a few more rounds, on one drug or on whatever is open."""
         state = state.working_copy()
         state.round_limit = len(state.rounds) + min(_DEEPER_ROUNDS, self._max_rounds or _DEEPER_ROUNDS)
-        state.stop_reason, state.statements = None, []
+        state.stop_reason = None
         state.version += 1
         state.step = "plan" if state.plan is None else "search"
         if state.plan is None:
@@ -111,19 +114,18 @@ class Engine:
         return state
 
     async def follow_up(self, state: State, text: str, context: Context | None = None) -> Answer:
-        return await answer(state.working_copy(), text, context or Context(), self._roles)
+        return await answer(state.working_copy(), text, context or Context(), self._roles, self._embedder)
 
     async def look_further(self, state: State, queries: list[Query]) -> State:
         """Run the short search that a follow-up's answer asked for."""
         state = state.working_copy()
-        sources = self._sources.session(library=self._library)
+        sources = self._sources.session(library=self._library, skip={"web"})
         before = len(state.searches)
         await gathering.search(state, sources, queries, also=False)
         await to_thread(gathering.read_new, state)
         await gathering.complete(state, sources, [query.drug.name for query in queries if query.drug])
         state.further, state.further_failed = [*state.further, *queries], _failed(state, before)
         if state.new_records:
-            state.statements = []
             state.version += 1
         return state
 
@@ -176,9 +178,7 @@ class Engine:
         if state.deep:
             state.ledger = [_settled(task, state) for task in state.ledger]
             state.ledger = await self._roles.manage(state, graded)
-            tasks = [task for task in state.ledger if task.status == "open" and task.queries][
-                :_TASKS_IN_A_ROUND
-            ]
+            tasks = _next_tasks(state)
             verdict.gaps = [task.title for task in tasks]
             verdict.queries = [query for task in tasks for query in task.queries]
         state.stop_reason = _reason_to_stop(state, verdict)
@@ -193,12 +193,15 @@ class Engine:
             await to_thread(gathering.read_new, state)
         else:
             await gathering.complete(state, self._open_sources(state))
-            state.statements = await self._roles.write(state, await to_thread(candidates, state))
+            graded = await to_thread(candidates, state)
+            state.statements, state.written_for = await self._roles.write(state, graded), standings(graded)
         state.step, state.finished = "done", self._clock()
         return []
 
     def _open_sources(self, state: State) -> Sources:
-        return self._sources.session(library=self._library, skip=gathering.sources_down(state))
+        # Web search is paid for and gives only leads, so it is asked in the first round alone.
+        skip = gathering.sources_down(state) | ({"web"} if state.rounds else set())
+        return self._sources.session(library=self._library, skip=skip)
 
 
 def _reason_to_stop(state: State, verdict: Verdict) -> StopReason | None:
@@ -216,6 +219,12 @@ def _reason_to_stop(state: State, verdict: Verdict) -> StopReason | None:
     if not verdict.queries:
         return "satisfied" if verdict.clinical >= _ENOUGH_CLINICAL else "nothing_new"
     return "round_limit" if len(state.rounds) >= state.round_limit else None
+
+
+def _next_tasks(state: State) -> list[Task]:
+    """After a stall, many tasks are tried at once, so that giving up means that they all brought nothing."""
+    waiting = [task for task in state.ledger if task.status == "open" and task.queries]
+    return waiting[: _TASKS_IN_A_ROUND if state.new_records else 3 * _TASKS_IN_A_ROUND]
 
 
 def _settled(task: Task, state: State) -> Task:

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from deepboner.research.evidence.drugs import find_drugs
+from deepboner.research.evidence.drugs import find_drugs, generic_name
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.evidence.reading import read
 from deepboner.research.evidence.records import Record
@@ -59,7 +59,8 @@ def take(state: State, found: Found, *, round_number: int | None = None, replace
             state.unread.append(record.id)
             state.new_records += held is None and record.kind in ("paper", "preprint", "trial")
     state.facts.update(found.facts)
-    state.targets += [link for link in found.targets if link not in state.targets]
+    links = (link.model_copy(update={"drug": generic_name(link.drug) or link.drug}) for link in found.targets)
+    state.targets += [link for link in links if link not in state.targets]
     state.similar += [concept for concept in found.similar if concept not in state.similar]
 
 

@@ -125,6 +125,8 @@ class State(BaseModel):
     ledger: list[Task] = []
     statements: list[Statement] = []
     """The writer's prose, already verified."""
+    written_for: str = ""
+    """The standings that the prose describes."""
     notices: list[str] = []
     """What the reader must be told about the run itself, such as a model that failed."""
     changes: list[Change] = []

@@ -1,5 +1,7 @@
 """The candidates as colleagues' changes leave them."""
 
+import hashlib
+
 from deepboner.research.evidence.findings import Candidate, DrugFacts, Finding, Passage
 from deepboner.research.evidence.grading import grade
 from deepboner.research.evidence.records import Record
@@ -20,7 +22,7 @@ def candidates(state: State) -> list[Candidate]:
         for drug, passages in state.safety.items()
     }
     excluded = {change.drug for change in changes if change.kind == "exclude_drug"}
-    graded = grade(state.plan or Plan(), findings, records, state.facts, safety)
+    graded = grade(_with_known_binders(state), findings, records, state.facts, safety)
     graded = _with_target_leads(state, graded, records)
     return [candidate for candidate in graded if candidate.drug not in excluded]
 
@@ -38,6 +40,15 @@ def admitted(state: State) -> dict[str, Record]:
         and record.standing not in ("retracted", "notice")
         and (since is None or record.kind in ("label", "database") or (record.year or 0) >= since)
     }
+
+
+def _with_known_binders(state: State) -> Plan:
+    """A drug that a database ties to the question's target counts, even where no abstract says so."""
+    plan = state.plan or Plan()
+    if plan.shape != "target":
+        return plan
+    studied = {finding.drug for finding in state.findings}
+    return plan.model_copy(update={"drugs": sorted({link.drug for link in state.targets} & studied)})
 
 
 def _in_force(state: State) -> list[Change]:
@@ -85,3 +96,9 @@ def _with_target_leads(state: State, graded: list[Candidate], records: dict[str,
             )
     last = next((i for i, candidate in enumerate(graded) if candidate.grade == "against"), len(graded))
     return [*graded[:last], *leads.values(), *graded[last:]]
+
+
+def standings(graded: list[Candidate]) -> str:
+    """A fingerprint of the order, grades and findings, which changes whenever a report would."""
+    facts = [(c.drug, c.grade, [(f.record, f.direction) for f in c.findings]) for c in graded]
+    return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

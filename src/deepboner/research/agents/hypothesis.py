@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from deepboner.research.agents.question import is_filler
 from deepboner.research.evidence.drugs import find_drugs, other_names
 from deepboner.research.evidence.findings import Candidate, Passage
 from deepboner.research.evidence.hypotheses import Hypothesis, Link
-from deepboner.research.evidence.sentences import sentences
+from deepboner.research.followup.passages import quotable
 from deepboner.research.plan import Concept
 from deepboner.research.state import State
 from deepboner.research.steering import admitted
@@ -18,19 +19,20 @@ _MOST_CHAINS = 6
 _APPOSITION = re.compile(
     r"(?: \([\w-]{2,12}\))?(?:,| is| \() ?(?:an?|the) (?P<kind>(?:[\w()/αβγδμκ-]+,? ){0,7}?)"
     r"(?:inhibitor|antagonist|agonist|blocker|modulator|activator|ligand)\b"
-    r"(?: (?:of|at) (?:the )?(?P<of>[\w/αβγδμκ-]+(?: (?:receptors?|channels?|kinases?|\d\w*))?))?"
+    r"(?: (?:of|at) (?:the |both )?(?P<of>[\w/αβγδμκ-]+(?: (?:receptors?|channels?|kinases?|\d\w*))?))?"
 )
 _ADJECTIVES = re.compile(
     r"^(?:(?:novel|new|newer|potent|selective|specific|highly|oral|orally|active|administered|available|and"
     r"|(?:non-?|un)?competitive|(?:ir)?reversible|small[- ]molecule|long-acting|once-\w+|\w+-generation"
-    r"|partial|dual|pure"
-    r"|first-in-class|investigational|well-known|widely|used|approved|full|direct|non-?selective|balanced),? )+"
+    r"|partial|dual|pure|first-in-class|investigational|well-known|widely|used|approved|full|direct"
+    r"|non-?selective|balanced),? )+"
 )
 _RELATION = re.compile(
     r"\b(?:inhibit|reduc|increas|regulat|mediat|modulat|promot|suppress|activat|attenuat|contribut|driv|underl|involv"
     r"|implicat|caus|lead|led\b|induc|restor|role|associated|linked|characteri[sz]ed|hallmark)",
     re.IGNORECASE,
 )
+_NEW_CLAUSE = re.compile(r"[;:]|\b(?:whereas|while|but|although|however|patients)\b", re.IGNORECASE)
 _DOUBT = re.compile(
     r"\b(?:not|no|neither|whether|unknown|unclear|aim\w*|hypothes\w*|investigat\w*|assess\w*|evaluat\w*|examin\w*)\b",
     re.IGNORECASE,
@@ -56,7 +58,7 @@ def _chain(state: State, candidate: Candidate) -> Hypothesis | None:
         last, association = pathway, None
     if not links or not candidate.condition:
         return None
-    support = association or next((p for p in _statements(state, last) if _names(p.quote, condition)), None)
+    support = association or next((p for p in _sentences(state, last) if _relates(p, last, condition)), None)
     links.append(Link(start=last.name, end=condition.name, support=support))
     return Hypothesis(
         drug=candidate.drug,
@@ -76,24 +78,34 @@ def _target(state: State, candidate: Candidate, drug: Concept) -> tuple[Link | N
         for mention in find_drugs(passage.quote):
             if mention.drug == drug.name and (match := _APPOSITION.match(passage.quote, mention.end)):
                 target = (match["of"] or _ADJECTIVES.sub("", match["kind"])).strip(" ,")
-                if 2 < len(target) < 50 and target.count("(") == target.count(")"):
+                if _is_target(target):
                     return Link(start=drug.name, end=target, support=passage), None
     return None, None
 
 
+def _is_target(phrase: str) -> bool:
+    words = phrase.split()
+    is_whole = phrase.count("(") == phrase.count(")") and "," not in phrase
+    return (
+        len(phrase) > 2 and len(words) < 6 and is_whole and not any(is_filler(w) for w in words if w != "and")
+    )
+
+
 def _pathway(state: State, actor: Concept) -> tuple[Concept, Passage] | None:
-    for passage in _statements(state, actor):
+    for passage in _sentences(state, actor):
         for pathway in _pathways():
-            if _names(passage.quote, pathway) and not _names(actor.name, pathway):
+            if _relates(passage, actor, pathway) and not _find(actor.name, pathway):
                 return pathway, passage
     return None
 
 
-def _statements(state: State, concept: Concept) -> Iterator[Passage]:
-    """Sentences that assert some relation of the concept, and do not deny it or merely ask about it."""
-    for passage in _sentences(state, concept):
-        if _RELATION.search(passage.quote) and not _DOUBT.search(passage.quote):
-            yield passage
+def _relates(passage: Passage, one: Concept, other: Concept) -> bool:
+    """The sentence joins the two by a verb of cause or association, which it neither denies nor asks about."""
+    first, second = _find(passage.quote, one), _find(passage.quote, other)
+    if not (first and second) or _DOUBT.search(passage.quote):
+        return False
+    between = passage.quote[min(first.end(), second.end()) : max(first.start(), second.start())]
+    return len(between) < 90 and bool(_RELATION.search(between)) and not _NEW_CLAUSE.search(between)
 
 
 def _sentences(state: State, concept: Concept) -> Iterator[Passage]:
@@ -101,17 +113,15 @@ def _sentences(state: State, concept: Concept) -> Iterator[Passage]:
     for record in admitted(state).values():
         text = record.abstract.lower()
         if record.kind in ("paper", "preprint", "label") and any(term in text for term in terms):
-            for sentence in sentences(record):
-                if len(sentence.text) < 500 and _names(sentence.text, concept):
-                    yield Passage(record=record.id, quote=sentence.text)
+            for _, text in quotable(record):
+                if _find(text, concept):
+                    yield Passage(record=record.id, quote=text)
 
 
-def _names(text: str, concept: Concept) -> bool:
+def _find(text: str, concept: Concept) -> re.Match[str] | None:
     text = text.lower()
-    return any(
-        term in text and re.search(rf"(?<![\w-]){re.escape(term)}\b", text)
-        for term in map(str.lower, concept.terms)
-    )
+    terms = (term for term in map(str.lower, concept.terms) if term in text)
+    return next(filter(None, (re.search(rf"(?<![\w-]){re.escape(term)}\b", text) for term in terms)), None)
 
 
 @cache

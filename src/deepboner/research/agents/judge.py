@@ -61,6 +61,9 @@ def _gaps(state: State, candidates: list[Candidate], asked: list[Query]) -> Iter
         done = {term for query in asked if query.drug and query.limit < 80 for term in query.drug.terms}
         return [drug for drug in dict.fromkeys(drugs) if drug not in done][:_DRUGS_IN_A_GAP]
 
+    if plan.target and (drugs := unasked([c.drug for c in candidates if c.indirect])):
+        query = Query(condition=plan.condition, drug=any_of(drugs), focus="randomised")
+        yield f"trials of {listing(drugs)}, which act on {plan.target.name}", query
     direct = [candidate for candidate in candidates if not candidate.indirect]
     if drugs := unasked([c.drug for c in direct[:6] if c.grade in ("strong", "moderate", "mixed")]):
         yield f"trials that contradict {listing(drugs, 'or')}", about(drugs, plan, "negative")

@@ -39,7 +39,7 @@ def dossier(plan: Plan, candidate: Candidate) -> Task:
 def _known(task: Task, candidates: list[Candidate]) -> str | None:
     if task.status == "open":
         return None
-    return next((c.grade for c in candidates if _title(c) == task.title), None)
+    return next((f"Graded {c.grade}." for c in candidates if _title(c) == task.title), None)
 
 
 def _title(candidate: Candidate) -> str:

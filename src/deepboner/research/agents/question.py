@@ -21,6 +21,11 @@ _TARGET = re.compile(
     r"(?:inhibitor|agonist|antagonist|blocker|modulator)s?\b",
     re.IGNORECASE,
 )
+_PHARMACOLOGY = re.compile(
+    r"drug|medic|compound|agent|therap|molecule|antibod|inhibit|agonist|modulator|pathway|receptor|kinase"
+    r"|signall?ing|(?-i:\b[A-Z][A-Z-]+\d)",
+    re.IGNORECASE,
+)
 _TARGET_NOUNS = re.compile(
     r"(?: (?:pathways?|signall?ing|receptors?|proteins?|axis|genes?))+$", re.IGNORECASE
 )
@@ -62,7 +67,7 @@ def understand(question: str) -> tuple[Plan, list[str]]:
     rest = question
     if found := find_class(rest):
         plan.drug_class, rest = found[0], _blank(rest, found[1], found[2])
-    else:
+    elif _PHARMACOLOGY.search(rest) or find_conditions(rest, typed=True):
         plan.target, rest = _target(rest)
     rest = _take_conditions(plan, rest, notices)
     plan.drugs = _drugs(rest)
@@ -125,7 +130,8 @@ def _unlisted_disease(text: str, known: list[tuple[int, int]]) -> tuple[int, int
         if any(start <= word.start() < end for start, end in known):
             continue
         is_noun = bool(_DISEASE_NOUN.fullmatch(word[0]))
-        if not is_noun and not _DISEASE_WORD.fullmatch(word[0]):
+        goes_on = _DISEASE_NOUN.match(text, word.end() + 1)
+        if goes_on or not (is_noun or _DISEASE_WORD.fullmatch(word[0])):
             continue
         first = last
         while first and last - first < 3 and _belongs(words[first - 1], words[first], text):
@@ -167,7 +173,7 @@ def _spellings(name: str) -> list[str]:
         parts = re.split(r"[ -]+", name.replace(letter, f" {spelt} ").strip())
         if len(parts) == 2 and spelt in parts:
             noun = parts[1 - parts.index(spelt)]
-            forms = [f"{spelt}-{noun}", f"{noun}-{spelt}", f"{letter}-{noun}", f"{noun}-{letter}", noun]
+            forms = [f"{spelt}-{noun}", f"{noun}-{spelt}", f"{letter}-{noun}", f"{noun}-{letter}"]
             return [form for form in forms if form != name and len(form) > 2]
     return []
 

@@ -63,7 +63,8 @@ def _on_field(plan: Plan, candidates: list[Candidate]) -> list[Statement]:
         text += f": {names} {verb} {_EVIDENCE['preclinical']}." if leaders else "."
     statements = [_statement(besides + text, leaders)]
     if indirect := [c for c in candidates if c.indirect and c.grade != "against"][:3]:
-        text = f"The search was widened, and gave indirect leads: {listing([c.drug for c in indirect])}."
+        lead = "Also listed as acting on it" if plan.target else "A wider search gave indirect leads"
+        text = f"{lead}: {listing([c.drug for c in indirect])}."
         statements.append(_statement(text, indirect))
     return statements
 

@@ -12,12 +12,12 @@ from deepboner.research.evidence.findings import Candidate
 from deepboner.research.followup import labels, studies
 from deepboner.research.followup.asking import Asking, Context, interpret
 from deepboner.research.followup.draft import Draft
-from deepboner.research.followup.passages import findings_on, sentences_on
+from deepboner.research.followup.passages import Embeds, findings_on, nearest, sentences_on
 from deepboner.research.plan import Concept, Focus, Plan, Query
-from deepboner.research.prose import Block, listing, note, paragraph
+from deepboner.research.prose import Block, italic, listing, note, paragraph
 from deepboner.research.report.assemble import assemble
 from deepboner.research.report.shortlist import Shortlist
-from deepboner.research.report.wording import INVENTED, source_name
+from deepboner.research.report.wording import INVENTED, shorten, source_name
 from deepboner.research.state import State, Usage
 from deepboner.research.steering import admitted
 
@@ -65,8 +65,8 @@ _TOPICS: dict[str | None, _Topic] = {
 }
 
 
-async def answer(state: State, text: str, context: Context, roles: Roles) -> Answer:
-    asking, draft, missing = await to_thread(_draft, state, text, context)
+async def answer(state: State, text: str, context: Context, roles: Roles, embedder: Embeds | None) -> Answer:
+    asking, draft, missing = await to_thread(_draft, state, text, context, embedder)
     plan = state.plan or Plan()
     lead = [note(notice) for notice in asking.notices]
     queries = _queries(asking, missing, plan) if missing or not draft.blocks else []
@@ -87,7 +87,9 @@ async def answer(state: State, text: str, context: Context, roles: Roles) -> Ans
     return Answer(blocks, Context(drugs=asking.drugs or context.drugs, topic=asking.topic), state.usage)
 
 
-def _draft(state: State, text: str, context: Context) -> tuple[Asking, Draft, list[str]]:
+def _draft(
+    state: State, text: str, context: Context, embedder: Embeds | None
+) -> tuple[Asking, Draft, list[str]]:
     """Return the question as understood, what the evidence says, and the drugs that it has nothing on."""
     shortlist = Shortlist(assemble(state))
     shown = [*shortlist.leading, *shortlist.approved, *shortlist.failed]
@@ -100,7 +102,7 @@ def _draft(state: State, text: str, context: Context) -> tuple[Asking, Draft, li
         draft.say(f"Someone excluded {drug} from this session. Undo that to see its evidence.")
     missing = [drug for drug in asking.drugs if drug not in excluded and all(c.drug != drug for c in chosen)]
     if asking.concepts and asking.topic not in ("rank", "compare", "recruiting", "stopped", "retracted"):
-        _on_concepts(draft, state, asking, chosen if asking.drugs else held)
+        _on_concepts(draft, state, asking, chosen if asking.drugs else held, embedder)
     elif chosen or not asking.drugs:
         _TOPICS[asking.topic].write(draft, chosen or (held[:3] if asking.topic is None else held))
     if asking.topic in ("safety", "approval", "mechanism", "interactions", "contraindications"):
@@ -119,7 +121,9 @@ def _from_label_alone(draft: Draft, state: State, asking: Asking, drug: str) -> 
     return len(draft.blocks) > before
 
 
-def _on_concepts(draft: Draft, state: State, asking: Asking, candidates: list[Candidate]) -> None:
+def _on_concepts(
+    draft: Draft, state: State, asking: Asking, candidates: list[Candidate], embedder: Embeds | None
+) -> None:
     records = admitted(state)
     findings = findings_on(asking.concepts, candidates, records)
     if asking.topic == "dose":
@@ -131,7 +135,8 @@ def _on_concepts(draft: Draft, state: State, asking: Asking, candidates: list[Ca
     if findings and asking.topic in (None, "study", "trials"):
         firsts = {finding.drug: finding for finding in reversed(findings)}
         for finding in (findings if asking.drugs else [f for f in findings if firsts[f.drug] is f])[:3]:
-            draft.finding(finding, draft.name(next(c for c in candidates if finding in c.findings)), ". ")
+            name = draft.name(next(c for c in candidates if finding in c.findings))
+            draft.finding(finding, name, ", in ", italic(shorten(records[finding.record].title, 140)), " · ")
         return
     own = [f.record for c in candidates for f in c.findings] + [
         c.facts.label.record for c in candidates if c.facts.label
@@ -143,9 +148,12 @@ def _on_concepts(draft: Draft, state: State, asking: Asking, candidates: list[Ca
     concepts = asking.concepts + ([Concept(name=terms[0], synonyms=list(terms[1:]))] if terms else [])
     labelled = sentences_on(asking.concepts, (record for record in pool if record.kind == "label"))
     passages = [*labelled, *sentences_on(concepts, (record for record in pool if record.kind != "label"))]
+    about = listing([concept.name for concept in asking.concepts])
     if passages:
         scope = f"The records on {listing(asking.drugs)}" if asking.drugs else "The records"
-        draft.say(f"{scope} say this about {listing([concept.name for concept in asking.concepts])}:")
+        draft.say(f"{scope} say this about {about}:")
+    elif embedder and asking.free_words and (passages := nearest(asking.concepts, pool, embedder)[:2]):
+        draft.say(f'No record says "{about}". Closest in meaning:')
     for passage in passages[:3]:
         draft.quote(passage.record, passage.quote)
 
@@ -171,9 +179,12 @@ def _queries(asking: Asking, missing: list[str], plan: Plan) -> list[Query]:
 
 
 def _wanted(asking: Asking, missing: list[str], plan: Plan) -> str:
-    about = [*(missing or asking.drugs), *(concept.name for concept in asking.concepts)]
-    on = f" on {listing(about)}" if about else ""
-    return f"{_TOPICS[asking.topic].noun}{on}{f' in {subject(plan)}' if plan.condition else ''}"
+    parts = [
+        ("on", listing([concept.name for concept in asking.concepts])),
+        ("for" if asking.concepts else "on", listing(missing or asking.drugs)),
+        ("in", subject(plan) if plan.condition else ""),
+    ]
+    return " ".join([_TOPICS[asking.topic].noun, *(f"{word} {part}" for word, part in parts if part)])
 
 
 def _outage(state: State) -> str:

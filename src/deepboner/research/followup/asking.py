@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cache
+from itertools import groupby
 
 from pydantic import BaseModel
 
@@ -37,6 +38,8 @@ class Asking:
     """Those that it names or points to. Empty when it asks about the field."""
     concepts: list[Concept]
     """Populations, symptoms or other words that an answer must speak of."""
+    free_words: bool
+    """The concepts are the asker's own words, which no vocabulary gave synonyms for."""
     personal: bool
     notices: list[str]
 
@@ -46,7 +49,10 @@ def interpret(text: str, plan: Plan, shown: list[Candidate], context: Context) -
     text, notices = respelt(text, conditions=False)
     topic = next((name for name, pattern in _topics() if pattern.search(text)), None)
     named = _named(text, shown)
-    concepts = _concepts(text, plan, words_too=topic is None and not (named and find_class(text)))
+    concepts = _concepts(text, plan)
+    free_words = (
+        _free_words(text) if topic is None and not concepts and not (named and find_class(text)) else []
+    )
     ranked = [candidate.drug for candidate in shown]
     pointed = [ranked[place] for place in _places(text, len(ranked))]
     drugs = list(dict.fromkeys(named + pointed))
@@ -58,9 +64,14 @@ def interpret(text: str, plan: Plan, shown: list[Candidate], context: Context) -
         needs_a_drug = refers_back or (topic is not None and not about_field)
         drugs = [] if about_field else context.drugs or (ranked[:1] if needs_a_drug else [])
     # "And for duloxetine?" asks the last question again.
-    if topic is None and named and not concepts and re.match(r"\W*(?:and|same)\b", text, re.IGNORECASE):
+    if (
+        topic is None
+        and named
+        and not (concepts or free_words)
+        and re.match(r"\W*(?:and|same)\b", text, re.IGNORECASE)
+    ):
         topic = context.topic if context.topic != "compare" else None
-    return Asking(topic, drugs[:5], concepts, is_personal(text), notices)
+    return Asking(topic, drugs[:5], concepts or free_words, bool(free_words), is_personal(text), notices)
 
 
 def _named(text: str, shown: list[Candidate]) -> list[str]:
@@ -85,30 +96,31 @@ def _places(text: str, count: int) -> list[int]:
     return [place for place in places if 0 <= place < count]
 
 
-def _concepts(text: str, plan: Plan, *, words_too: bool) -> list[Concept]:
+def _concepts(text: str, plan: Plan) -> list[Concept]:
     own = plan.condition.name if plan.condition else None
     concepts = qualifiers_in(text) + aspects_in(text)
     terms = {term.lower() for concept in concepts for term in concept.terms}
     conditions = find_conditions(text, typed=True)
     others = (m.concept for m in conditions if text[m.start : m.end].lower() not in terms)
     concepts += [c for c in others if own not in c.terms and not any(p.search(c.name) for _, p in _topics())]
-    if concepts or not words_too:
-        return concepts[:3]
-    spans = [(m.start, m.end) for m in (*conditions, *find_drugs(text))]
+    return concepts[:3]
+
+
+def _free_words(text: str) -> list[Concept]:
+    """The phrases that are left when drugs, conditions, names and the words of any question are taken out."""
     if found := find_class(text):
         return [found[0]]
-    public = without_identifiers(text).lower()
-    unknown = (
-        word[0].lower()
-        for word in re.finditer(r"[^\W\d_][\w-]{3,}", text)
-        if not any(start <= word.start() < end for start, end in spans)
-    )
-    kept = [
-        word
-        for word in dict.fromkeys(unknown)
-        if word in public and not is_filler(word) and word not in words(__file__, "chatter.txt")
-    ]
-    return [Concept(name=word) for word in kept[:3]]
+    text = without_identifiers(text).replace("[removed]", ",")
+    for mention in (*find_conditions(text, typed=True), *find_drugs(text)):
+        text = text[: mention.start] + "," * (mention.end - mention.start) + text[mention.end :]
+    tokens = re.findall(r"[^\W_][\w'’-]*|\S", text.lower())
+    phrases = [list(run) for is_subject, run in groupby(tokens, _is_subject) if is_subject]
+    return [Concept(name=" ".join(phrase[:3])) for phrase in phrases[:2]]
+
+
+def _is_subject(word: str) -> bool:
+    is_word = len(word) > 2 and word[0].isalpha() and not re.search("['’]", word)
+    return is_word and not is_filler(word) and word not in words(__file__, "chatter.txt")
 
 
 @cache

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Protocol
 
 from deepboner.research.evidence.findings import Candidate, Finding, Passage
 from deepboner.research.evidence.records import Record
@@ -9,8 +11,20 @@ from deepboner.research.evidence.screening import is_instruction
 from deepboner.research.evidence.sentences import sentences
 from deepboner.research.plan import Concept
 
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+# Each sentence costs about 10 ms to embed, and someone is waiting.
+_MOST_EMBEDDED = 48
+_NEAR_ENOUGH = 0.3
 _LONGEST_QUOTE = 600
 _SECTIONS = {"conclusion": 3, "results": 2, "full_text": 1, "methods": 1}
+
+
+class Embeds(Protocol):
+    def embed(self, texts: list[str]) -> "NDArray[np.float32] | None":
+        """Return a unit vector for each text, or None when the model is not installed."""
 
 
 def findings_on(
@@ -41,6 +55,23 @@ def sentences_on(concepts: list[Concept], records: Iterable[Record]) -> list[Pas
                 score, text = max(matches, key=lambda match: match[0])
                 scored.append((score, Passage(record=record.id, quote=text)))
     return [passage for _, passage in sorted(scored, key=lambda pair: -pair[0])]
+
+
+def nearest(concepts: list[Concept], records: Iterable[Record], embedder: Embeds) -> list[Passage]:
+    """The results and conclusions of the first records that come closest in meaning to the concepts."""
+    reported = (
+        Passage(record=record.id, quote=text)
+        for record in records
+        for section, text in quotable(record)
+        if section in ("results", "conclusion", "unlabelled")
+    )
+    passages = list(islice(reported, _MOST_EMBEDDED))
+    wanted = " ".join(concept.name for concept in concepts)
+    vectors = embedder.embed([wanted, *(passage.quote for passage in passages)]) if passages else None
+    if vectors is None:
+        return []
+    scored = sorted(zip(vectors[1:] @ vectors[0], passages, strict=True), key=lambda pair: -pair[0])
+    return [passage for score, passage in scored if score >= _NEAR_ENOUGH]
 
 
 def quotable(record: Record) -> Iterator[tuple[str, str]]:

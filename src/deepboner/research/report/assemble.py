@@ -5,21 +5,23 @@ from collections import Counter
 from deepboner.research.agents import writer
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.evidence.hypotheses import Hypothesis
+from deepboner.research.evidence.records import Record
+from deepboner.research.evidence.screening import is_instruction
 from deepboner.research.plan import Plan, Search
 from deepboner.research.prose import listing
 from deepboner.research.report.progress import is_invented
 from deepboner.research.report.report import Report
 from deepboner.research.report.wording import capital, source_name
 from deepboner.research.state import Outcome, State, Statement
-from deepboner.research.steering import admitted, candidates
+from deepboner.research.steering import admitted, candidates, standings
 
 
 def assemble(state: State) -> Report:
     plan = state.plan or Plan()
     graded = candidates(state)
     outcome = _outcome(state, graded)
-    citable = admitted(state)
-    written = [statement for statement in state.statements if all(r in citable for r in statement.records)]
+    # Prose that was written for other grades than these no longer holds.
+    written = state.statements if state.written_for == standings(graded) else []
     return Report(
         question=state.question,
         outcome=outcome,
@@ -33,19 +35,29 @@ def assemble(state: State) -> Report:
         synthesis=[statement for statement in written if statement.drug],
         candidates=graded,
         hypotheses=_hypotheses(state, graded),
-        records=list(state.records.values()),
+        records=[_fit_to_show(record) for record in state.records.values()],
         # A model may have worded the queries, so they stand in the search log alone.
         rounds=[done.model_copy(update={"queries": []}) for done in state.rounds],
         ledger=[task.model_copy(update={"queries": []}) for task in state.ledger],
         searches=state.searches,
         changes=state.changes,
-        notices=list(dict.fromkeys([*holes(state.searches), *state.notices])),
+        notices=list(
+            dict.fromkeys([*_holes(state.searches), *_unknown_terms(plan, state.searches), *state.notices])
+        ),
         usage=state.usage,
     )
 
 
-def holes(searches: list[Search]) -> list[str]:
-    """Say which sources failed and which terms were not searched."""
+def _fit_to_show(record: Record) -> Record:
+    if is_instruction(record.title):
+        return record.model_copy(
+            update={"title": "(Title withheld: it reads as an instruction to a machine)"}
+        )
+    return record
+
+
+def _holes(searches: list[Search]) -> list[str]:
+    """Say which sources failed, or were searched only in part."""
     notices = []
     asked = Counter(search.source for search in searches)
     for source, failed in Counter(search.source for search in searches if search.failure).items():
@@ -57,12 +69,19 @@ def holes(searches: list[Search]) -> list[str]:
             notices.append(
                 f"{name} failed on {failed} of {asked[source]} requests ({reason}), so some is missing."
             )
-    for source in asked:
-        terms = list(dict.fromkeys(t for s in searches if s.source == source for t in s.dropped_terms))
-        if terms:
-            shown = listing([f'"{term}"' for term in terms[:4]]) + (" and others" if len(terms) > 4 else "")
-            notices.append(f"{source_name(source)} did not know {shown}, and searched without.")
-    return notices + [search.note for search in searches if search.note]
+    return notices + [search.note for search in searches if search.note and not search.dropped_terms]
+
+
+def _unknown_terms(plan: Plan, searches: list[Search]) -> list[str]:
+    """Name the question's own terms that a source dropped. Dropped synonyms stand in the search log."""
+    concepts = (plan.condition, plan.aspect, plan.target, *plan.qualifiers)
+    own = [*plan.drugs, *(concept.name for concept in concepts if concept)]
+    notices = []
+    for source in dict.fromkeys(search.source for search in searches):
+        dropped = {term.lower() for s in searches if s.source == source for term in s.dropped_terms}
+        if terms := [f'"{term}"' for term in own if term.lower() in dropped]:
+            notices.append(f"{source_name(source)} does not know {listing(terms, 'or')}, and dropped it.")
+    return notices
 
 
 def _outcome(state: State, graded: list[Candidate]) -> Outcome:

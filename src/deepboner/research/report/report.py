@@ -1,8 +1,9 @@
 """The result of a session. Dumped as JSON, it is what `deepboner ask --json` prints."""
 
 from datetime import datetime
+from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, field_serializer
 
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.evidence.hypotheses import Hypothesis
@@ -36,3 +37,8 @@ class Report(BaseModel):
     notices: list[str] = []
     """Holes in this run, in plain words: a source down, a dropped term, a model that failed."""
     usage: Usage = Usage()
+
+    @field_serializer("records")
+    def _without_their_text(self, records: list[Record]) -> list[dict[str, Any]]:
+        """Abstracts are their publishers', and may hold anything. Only checked quotes are passed on."""
+        return [record.model_dump(mode="json", exclude={"abstract", "full_text"}) for record in records]
