@@ -24,29 +24,25 @@ def statuses(clause: Clause, matches: list[Match]) -> list[Status]:
     taken = {place for match in matches for place in match.places}
     marks: dict[int, Status] = {}
     for place, word in enumerate(clause.words):
-        if word.among("normal"):
-            marks |= dict.fromkeys(_normal_scope(clause, place, taken), Status.ABSENT)
-        elif place in taken:
+        if place in taken:
             continue
+        if word.among("normal"):
+            marks |= dict.fromkeys(_normal_scope(clause, place), Status.ABSENT)
         elif word.among("hypotheticals"):
             marks |= dict.fromkeys(_scope(clause, place, whole_list=False), Status.UNSTATED)
         else:
             marks |= dict.fromkeys(_negated(clause, place), Status.ABSENT)
     return [
-        next((marks[place] for place in match.places if place in marks), Status.PRESENT) for match in matches
+        Status.ABSENT
+        if match.normal
+        else next((marks[p] for p in match.places if p in marks), Status.PRESENT)
+        for match in matches
     ]
 
 
-def _normal_scope(clause: Clause, place: int, taken: set[int]) -> list[int]:
-    item = clause.items[clause.item_of[place]]
-    if place in taken:
-        return [] if clause.words[place].text == "normal" and _is_label_word(clause, place) else [place]
-    return _before(item, place) if place == item.places[-1] else [place + 1]
-
-
-def _is_label_word(clause: Clause, place: int) -> bool:
-    """ "Normal pressure hydrocephalus" is a finding."""
-    return place + 1 < len(clause.words) and clause.words[place + 1].text in ("pressure", "tension")
+def _normal_scope(clause: Clause, place: int) -> list[int]:
+    is_last = place == clause.items[clause.item_of[place]].places[-1]
+    return _subjects(clause, place) if is_last else [place + 1]
 
 
 def _negated(clause: Clause, place: int) -> list[int]:
@@ -57,7 +53,7 @@ def _negated(clause: Clause, place: int) -> list[int]:
     if _looks_back(word, following, item):
         # "Seizures: none"
         answered = item.join == ":" and index > 0 and place == item.places[0]
-        return _before(clause.items[index - 1] if answered else item, place)
+        return _before(clause.items[index - 1], place) if answered else _subjects(clause, place)
     if any(w.among("false_negations") for w in following):
         return []
     if word.among("negations") or word.among("absences"):
@@ -76,11 +72,26 @@ def _looks_back(word: Word, following: list[Word], item: Item) -> bool:
 
 
 def _next(item: Item, word: Word) -> str:
-    return next((w.text for w in item.words if w.start >= word.end), "")
+    return next((w.text for w in item.words[:200] if w.start >= word.end), "")
 
 
 def _before(item: Item, place: int) -> list[int]:
     return [p for p in item.places[-_NEGATION_REACH - 2 :] if p < place]
+
+
+def _subjects(clause: Clause, place: int) -> list[int]:
+    """What a closing "absent" or "normal" is said of: a whole list in "ataxia and tremor were absent"."""
+    index = clause.item_of[place]
+    item = clause.items[index]
+    places = _before(item, place)
+    if item.join in ("and", "or") and any(
+        word.text in ("were", "are") for word in item.words[:_NEGATION_REACH]
+    ):
+        for earlier in reversed(clause.items[max(0, index - _LONGEST_NEGATED_LIST) : index]):
+            if _starts_afresh(earlier) or len(earlier.words) > 3 or earlier.join == "with":
+                break
+            places += earlier.places
+    return places
 
 
 def _scope(clause: Clause, place: int, *, whole_list: bool) -> Iterator[int]:

@@ -23,6 +23,8 @@ class Clause:
     words: list[Word] = field(default_factory=list)
     """The meaningful words only."""
     item_of: list[int] = field(default_factory=list)
+    attached: list[bool] = field(default_factory=list)
+    """Whether each directly follows another of its item, with no "of", "was" or "the" between."""
 
     def add(self, word: Word) -> None:
         if word.among("joins"):
@@ -30,9 +32,11 @@ class Clause:
                 self.items.append(Item())
             self.items[-1].join = word.text
             return
-        self.items[-1].words.append(word)
+        item = self.items[-1]
+        item.words.append(word)
         if word.carries_meaning:
-            self.items[-1].places.append(len(self.words))
+            self.attached.append(len(item.words) > 1 and item.words[-2].carries_meaning)
+            item.places.append(len(self.words))
             self.item_of.append(len(self.items) - 1)
             self.words.append(word)
 

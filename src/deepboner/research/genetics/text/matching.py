@@ -6,14 +6,16 @@ from itertools import product
 from typing import NamedTuple
 
 from deepboner.research.genetics.text.clauses import Clause
+from deepboner.research.genetics.text.layout import Layout
 from deepboner.research.genetics.text.lexicon import Label, Lexicon, equivalents
+from deepboner.research.genetics.text.morphology import lemma
 from deepboner.research.genetics.text.words import Word, word
 
 # How far a label's words may lie from its rarest one. This is what keeps time linear.
 _REACH = 9
-_MOST_SKIPPED = 2
-_MOST_ITEMS = 4
-_SHORTEST_DERIVED_STEM = 6
+_SKIPPED_COST = 2
+_SHORTEST_DERIVED_STEM = 5
+_SHORTEST_LONE_MISSPELLING = 8
 _ABNORMAL = word("abnormal").stem
 
 
@@ -25,16 +27,22 @@ class Match(NamedTuple):
     """How far the prose is from the label."""
     shared: tuple[int, ...] = ()
     """The places of a list item that borrows the rest of its words: "toes" in "long fingers and toes"."""
+    skipped: tuple[int, ...] = ()
+    normal: bool = False
+    """The prose has "normal" where the label has "abnormal"."""
+    turn: int = 0
+    """Readings that lean on a neighbour, and then on a heading, get only the words that are left."""
 
 
 def find_matches(clause: Clause, heading: list[Word], lexicon: Lexicon) -> list[Match]:
     """The longest and closest matches, in order. A heading may supply the part of the body."""
-    finder = _Finder(clause, {stem for w in heading for stem in _readings(w)} & lexicon.sites, lexicon)
+    implied = {stem for w in heading for stem in readings(w) if stem in lexicon.sites or len(heading) == 1}
+    finder = _Finder(clause, implied, lexicon)
     candidates = [match for place in range(len(clause.words)) for match in finder.around(place)]
     return sorted(_choose(candidates), key=lambda match: match.places)
 
 
-def _readings(written: Word) -> set[str]:
+def readings(written: Word) -> set[str]:
     # "Normal gait" is the absence of "Abnormal gait".
     opposite = {_ABNORMAL} if written.among("normal") else set()
     return {written.stem} | equivalents().get(written.stem, set()) | opposite
@@ -45,7 +53,8 @@ class _Finder:
         self.clause = clause
         self.implied = implied
         self.lexicon = lexicon
-        self.readings = [_readings(w) for w in clause.words]
+        self.layout = Layout(clause, lexicon.sites)
+        self.readings = [readings(w) for w in clause.words]
 
     def around(self, anchor: int) -> Iterator[Match]:
         near = defaultdict(list)
@@ -75,23 +84,30 @@ class _Finder:
             if places and implied <= 1 and len(places) + implied == len(placing):
                 wording = self._wording(label, placing)
                 if wording is not None and (match := self._layout(label, places, wording, bool(implied))):
-                    yield match
+                    yield match._replace(normal=self._says_normal(label, places))
+
+    def _says_normal(self, label: Label, places: tuple[int, ...]) -> bool:
+        words = (self.clause.words[place] for place in places)
+        return any(w.among("normal") and w.stem not in label.stems for w in words)
 
     def _wording(self, label: Label, placing: tuple[int | None, ...]) -> float | None:
         """What the differences in words cost, or None if they are too great."""
-        cost = 0.1 * label.rank
-        for stem, lemma, place in zip(label.stems, label.lemmas, placing, strict=True):
+        cost = 0.1 * label.rank + 0.001 * label.depth
+        # Order decides between "rod-cone" and "cone-rod".
+        found = [place for place in placing if place is not None]
+        cost += 0.25 * (found != sorted(found))
+        for stem, meant, place in zip(label.stems, label.lemmas, placing, strict=True):
             if place is None:
                 cost += 1.5
                 continue
             written = self.clause.words[place]
-            if written.lemma == lemma:
-                continue
-            if len(placing) == 1 and (written.stem != stem or len(stem) < _SHORTEST_DERIVED_STEM):
+            if len(placing) == 1 and not _stands_alone(written, stem, meant):
                 return None
-            if written.text == "no" and not self._is_whole_item(placing):
+            if written.text == "no" and len(placing) <= 3 and not self._is_whole_item(placing):
                 return None
-            cost += 0.3 if written.stem == stem else 1
+            if written.lemma != meant:
+                # Another word for the change is a smaller step than another word for the place.
+                cost += 0.15 if written.stem == stem else 1.2 if stem in self.lexicon.sites else 0.9
         return cost
 
     def _is_whole_item(self, placing: tuple[int | None, ...]) -> bool:
@@ -103,66 +119,34 @@ class _Finder:
         return self.clause.words[places[0]].text == "no" and item.places[-len(places) :] == places
 
     def _layout(self, label: Label, places: tuple[int, ...], cost: float, implied: bool) -> Match | None:
-        """Accept words that belong together: in one item, or in a bare item and its neighbour."""
-        first, last = self.clause.item_of[places[0]], self.clause.item_of[places[-1]]
-        skipped = self._skipped(places)
+        skipped = tuple(self.layout.skipped(places))
+        gapped = cost + _SKIPPED_COST * len(skipped)
         if implied:
-            bare = first == last and self._is_bare(first, places)
-            return Match(label.id, places, cost, places) if bare else None
-        if first == last:
-            fits = len(skipped) <= _MOST_SKIPPED and not any(map(self._is_barrier, skipped))
-            return Match(label.id, places, cost + 2 * len(skipped)) if fits else None
+            if not self.layout.takes_heading(places):
+                return None
+            return Match(label.id, places, gapped, skipped=skipped, turn=2 if len(places) == 1 else 0)
+        if self.clause.item_of[places[0]] == self.clause.item_of[places[-1]]:
+            return Match(label.id, places, gapped, skipped=skipped) if self.layout.is_phrase(places) else None
         if label.is_list and not skipped:
-            return Match(label.id, places, cost)
-        return self._coordination(label, places, cost)
+            # "Cleft lip and palate" is a synonym of a broad term, but is better read as two findings.
+            return Match(label.id, places, cost, turn=2 if label.rank else 0)
+        shared = self.layout.borrower(places)
+        return Match(label.id, places, cost, shared, turn=1) if shared else None
 
-    def _coordination(self, label: Label, places: tuple[int, ...], cost: float) -> Match | None:
-        item_of = self.clause.item_of
-        first, last = item_of[places[0]], item_of[places[-1]]
-        left = tuple(place for place in places if item_of[place] == first)
-        right = tuple(place for place in places if item_of[place] == last)
-        if last - first >= _MOST_ITEMS or len(left) + len(right) < len(places):
-            return None
-        if any(len(self._core(between)) > 2 for between in range(first + 1, last)):
-            return None
-        if self._skipped(left) or self._skipped(right):
-            return None
-        if self._is_bare(last, right):
-            return Match(label.id, places, cost + 1, right)
-        ends_item = left[-1] == self.clause.items[first].places[-1]
-        if self._is_bare(first, left) or (ends_item and self._is_adjective(left[-1])):
-            return Match(label.id, places, cost + 1, left)
-        return None
 
-    def _skipped(self, places: tuple[int, ...]) -> list[int]:
-        between = (place for place in range(places[0], places[-1]) if place not in places)
-        return [place for place in between if not self.clause.words[place].among("qualifiers")]
-
-    def _core(self, item: int) -> list[int]:
-        places = self.clause.items[item].places[: 2 * _REACH]
-        return [place for place in places if not self.clause.words[place].among("qualifiers")]
-
-    def _is_bare(self, item: int, places: tuple[int, ...]) -> bool:
-        return all(place in places or self.clause.words[place].text == "no" for place in self._core(item))
-
-    def _is_adjective(self, place: int) -> bool:
-        return self.clause.words[place].text.endswith(("al", "ar", "ic", "ed"))
-
-    def _is_barrier(self, place: int) -> bool:
-        written = self.clause.words[place]
-        return written.among("normal") or written.text in ("no", "without")
+def _stands_alone(written: Word, stem: str, meant: str) -> bool:
+    """With no other word to confirm it, a word must be the label, or a near form of a long one."""
+    if written.lemma != lemma(written.text):
+        return written.lemma == meant and len(written.text) >= _SHORTEST_LONE_MISSPELLING
+    return written.lemma == meant or (written.stem == stem and len(stem) > _SHORTEST_DERIVED_STEM)
 
 
 def _choose(candidates: list[Match]) -> Iterator[Match]:
     """Take the best first. A later match must bring a word of its own."""
-    used: dict[int, list[Match]] = defaultdict(list)
-    order = sorted(candidates, key=lambda m: (bool(m.shared), m.cost / 2.5 - len(m.places), m.id, m.places))
-    for match in order:
-        if match.shared:
-            is_new = not any(used[place] for place in match.shared)
-        else:
-            is_new = not all(used[place] for place in match.places)
-        if is_new:
-            for place in match.places:
-                used[place].append(match)
+    used: set[int] = set()
+    for match in sorted(candidates, key=lambda m: (m.turn, m.cost / 2.5 - len(m.places), m.id, m.places)):
+        # "Generalized tonic … seizure" would break up "tonic-clonic seizure".
+        breaks_up = not used.isdisjoint(match.skipped) and not used.isdisjoint(match.places)
+        if used.isdisjoint(match.shared) and not used.issuperset(match.places) and not breaks_up:
+            used.update(match.places)
             yield match

@@ -7,6 +7,8 @@ hypoplastic), and they do join "negative" to "negativism".
 import re
 from functools import lru_cache
 
+from deepboner.research.genetics.text.vocabulary import grammar
+
 _BRITISH = [
     (re.compile(pattern), american)
     for pattern, american in [
@@ -22,6 +24,7 @@ _PLURALS = [
     (re.compile(pattern), singular)
     for pattern, singular in [
         (r"(?<=..)ies$", "y"),
+        (r"(?<=..oma)ta$", ""),
         (r"(?<=...)oses$", "osis"),
         (r"(?<=[a-z]{3})ae$", "a"),
         (r"(?:(?<=ss|sh)|(?<=[^a]ch)|(?<=x))es$", ""),
@@ -47,7 +50,7 @@ _ENDINGS = [
 _SUFFIX = re.compile(
     r"([a-z]{3,}?)"
     r"(?:ization|ized|ation|ating|ated|ate|ically|ical|ally|edly|ely|ness|ment|ity|ism|ion|ing|ial|eal|ous|ary"
-    r"|ed|ic|ia|al|um|us|is|(?<=[dmrtwpghns])ly|y|e|a|i)"
+    r"|ed|ic|ia|al|um|us|os|is|(?<=[dmrtwpghns])ly|y|e|a|i)"
 )
 _DOUBLED = re.compile(r"([a-z])\1$")
 
@@ -65,6 +68,8 @@ def lemma(word: str) -> str:
 
 @lru_cache(maxsize=50_000)
 def stem(singular: str) -> str:
+    if singular in grammar("unstemmed"):
+        return singular
     for pattern, root in _ENDINGS:
         if pattern.search(singular):
             return pattern.sub(root, singular)

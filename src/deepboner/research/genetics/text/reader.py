@@ -1,5 +1,6 @@
 """The HPO agent's built-in form: clinical prose to terms, offline and with no model."""
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -9,11 +10,13 @@ from deepboner.research.genetics.text.assertion import Status, statuses
 from deepboner.research.genetics.text.clauses import Clause, clauses, heading
 from deepboner.research.genetics.text.lexicon import Lexicon
 from deepboner.research.genetics.text.lookup import nearest
-from deepboner.research.genetics.text.matching import find_matches
+from deepboner.research.genetics.text.matching import find_matches, readings
+from deepboner.research.genetics.text.measurements import measurements
 from deepboner.research.genetics.text.relatives import relatives_words
 from deepboner.research.genetics.text.words import Word, sentences
 
 MOST_CHARACTERS = 200_000
+_AFTER_A_NAME = re.compile(r" (?:[A-Z]|is\b|has\b|was born)|,? \(?\d|, (?:an?|aged?)\b|['’]s")
 
 
 class TextTooLong(ValueError):
@@ -38,6 +41,15 @@ class TermReader:
         ids = nearest(phrase, self._lexicon, limit)
         return [PatientTerm(id=id, name=self.ontology.name(id)) for id in ids]
 
+    def words_for(self, id: str, passage: str) -> str:
+        """Those of a passage's words that the term's labels use, and none of the others."""
+        term = self.ontology.terms[id]
+        labels = [term.name, *(synonym.text for synonym in term.synonyms)]
+        stems = {w.stem for label in labels for sentence in sentences(label) for w in sentence}
+        written = (self._lexicon.respell(w) for sentence in sentences(passage) for w in sentence)
+        words = [w for w in written if w.carries_meaning and not stems.isdisjoint(readings(w))]
+        return _quote(words, passage) if words else ""
+
     def reconcile(self, mentions: list[PatientTerm]) -> list[PatientTerm]:
         """One entry a term. A finding seen at any time outweighs its denial, and that of a broader term."""
         seen = {above for term in mentions if term.present for above in self.ontology.ancestors(term.id)}
@@ -50,6 +62,7 @@ class TermReader:
     def _mentions(self, text: str) -> Iterator[PatientTerm]:
         section: list[Word] = []
         end = 0
+        measured = {measurement.start: measurement for measurement in measurements(text)}
         for written in sentences(text):
             sentence = [self._lexicon.respell(word) for word in written]
             if "\n" in text[end : sentence[0].start]:
@@ -58,17 +71,34 @@ class TermReader:
             end = sentence[-1].end
             if not any(word.among("relatives") for word in section):
                 for clause in clauses(sentence):
-                    yield from self._findings(clause, section, text)
+                    theirs = relatives_words(clause)
+                    yield from self._findings(clause, section, theirs, text)
+                    for start in dict.fromkeys(word.start for word in clause.words):
+                        if start in measured and start not in theirs:
+                            yield from self._term(measured[start].id, True, measured[start].words)
 
-    def _findings(self, clause: Clause, section: list[Word], text: str) -> Iterator[PatientTerm]:
+    def _findings(
+        self, clause: Clause, section: list[Word], theirs: set[int], text: str
+    ) -> Iterator[PatientTerm]:
         matches = find_matches(clause, section, self._lexicon)
-        theirs = relatives_words(clause)
         for match, status in zip(matches, statuses(clause, matches), strict=True):
             words = [clause.words[place] for place in match.places]
-            if status is not Status.UNSTATED and words[-1].start not in theirs:
-                name = self.ontology.name(match.id)
-                present = status is Status.PRESENT
-                yield PatientTerm(id=match.id, name=name, present=present, words=_quote(words, text))
+            if (
+                status is not Status.UNSTATED
+                and words[-1].start not in theirs
+                and not _is_name(words[0], text)
+            ):
+                yield from self._term(match.id, status is Status.PRESENT, _quote(words, text))
+
+    def _term(self, id: str, present: bool, words: str) -> Iterator[PatientTerm]:
+        if current := self.ontology.current(id):
+            yield PatientTerm(id=current, name=self.ontology.name(current), present=present, words=words)
+
+
+def _is_name(word: Word, text: str) -> bool:
+    """ "Tia is four" and "Melena Jones" report no finding."""
+    capitalised = word.among("names") and text[word.start : word.end].istitle()
+    return capitalised and bool(_AFTER_A_NAME.match(text, word.end))
 
 
 def _quote(words: list[Word], text: str) -> str:

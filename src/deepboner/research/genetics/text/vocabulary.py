@@ -21,5 +21,10 @@ def grammar(kind: str) -> frozenset[str]:
 
 
 @cache
+def all_grammar() -> frozenset[str]:
+    return frozenset(" ".join(_grammar().values()).split())
+
+
+@cache
 def _grammar() -> dict[str, str]:
     return tomllib.loads(source("grammar.toml"))

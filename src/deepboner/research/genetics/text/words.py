@@ -9,8 +9,10 @@ from typing import NamedTuple
 from deepboner.research.genetics.text.morphology import lemma, stem
 from deepboner.research.genetics.text.vocabulary import grammar, lines
 
+# A line break after a long line is where the text was wrapped; after a short one, it ends an entry.
 _TOKEN = re.compile(
-    r"(?P<skip>['’]s\b|\b(?:e\.g|i\.e|vs|dr|approx|fig)\.|(?<=\d),(?=\d)|(?<=[a-z,])\r?\n(?=[a-z]))"
+    r"(?P<skip>['’]s\b|\b(?:e\.g|i\.e|vs|dr|approx|fig)\.|(?<=\d),(?=\d)"
+    r"|(?<=[^\n]{55}[a-z,])\r?\n(?=[a-z])|\bID(?= ?#? ?\w{0,4}\d{3}))"
     r"|\b[a-z]{2,6}n['’]t\b|\b[whs]/[op]?(?![a-z])"
     r"|\d{1,9}\.\d{1,9}|[^\W_]{1,60}|[.;:,/&()\[\]!?\n•|—]",
     re.IGNORECASE,
@@ -76,11 +78,13 @@ def _rewrite(sentence: list[Word], text: str) -> list[Word]:
     while at < len(sentence):
         first = sentence[at]
         size, new = 1, abbreviations.get(text[first.start : first.end].removesuffix("s"))
-        for old, replacement in () if new else phrases.get(first.lemma, ()):
+        for old, replacement in phrases.get(first.lemma, ()):
             if old == [w.lemma for w in sentence[at : at + len(old)]]:
                 size, new = len(old), replacement
                 break
         end = sentence[at + size - 1].end
+        if new and rewritten and rewritten[-1].text == new[0]:
+            new = new[1:] or new
         rewritten += [word(part, first.start, end) for part in new] if new else [first]
         at += size
     return rewritten
