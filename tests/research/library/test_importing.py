@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from deepboner.research.library.entries import UnreadableFile
-from deepboner.research.library.importing import LARGEST_FILE, check_size, read_file
+from deepboner.research.library.importing import LARGEST_FILE, read_file
 
 SAMPLES = Path(__file__).with_name("samples")
 NAMES = ["zotero.ris", "endnote.txt", "pubmed.nbib", "zotero.bib", "pubmed.xml"]
@@ -103,7 +103,8 @@ def test_a_pdf_is_private_and_loses_its_references():
     assert record.private
     assert record.title == "Alphazine for fatigue in an unpublished cohort"
     assert record.abstract == (
-        "Alphazine significantly reduced fatigue in 40 patients, notwithstanding pharmacokinetic heterogeneity."
+        "Alphazine significantly reduced fatigue in 40 patients, "
+        "notwithstanding pharmacokinetic heterogeneity."
     )
     assert "RESULTS: Scores fell by half." in record.full_text.splitlines()
     assert "Betamab" not in record.text
@@ -137,7 +138,7 @@ def test_a_scanned_or_endless_pdf_is_refused(source, reason):
 
 def test_an_oversized_file_is_refused():
     with pytest.raises(UnreadableFile, match="larger than 250 MB"):
-        check_size(LARGEST_FILE + 1)
+        read_file("huge.ris", bytes(LARGEST_FILE + 1))
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)

@@ -27,7 +27,8 @@ def test_a_candidate_shows_its_study_dissent_trials_and_warning():
         "Alphazine · moderate. Randomised trial, n\u00a0=\u00a0240: benefit on pain, "
         "“Δ −1.2, 95% CI −1.9 to −0.5” (van der Berg 2020). "
         "1 other study found no effect (Okafor 2020, expression of concern). "
-        "4 registered trials, 1 recruiting, 1 stopped, 1 unreported (NCT00000001; NCT00000002). "
+        "4 registered trials, 1 recruiting, 1 stopped, 1 with no results posted "
+        "(NCT00000001; NCT00000002). "
         "Boxed warning: liver injury (FDA label)."
     )
     assert supplement.startswith("β-carnine · weak, supplement.")

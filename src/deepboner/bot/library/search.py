@@ -57,12 +57,12 @@ class Library:
         matching = await self._by_keyword(groups, query.since)
         near = await self._by_meaning(query, contents) if contents.embedded else None
         hits = list(dict.fromkeys([*matching, *(near or [])]))
-        records = await self._records(hits[: query.limit], known)
+        taken = hits[: query.limit]
         note = _NO_MODEL if near is None else _PARTLY if contents.embedded < contents.records else None
         search = Search(
-            source=self.name, query=expression(groups), hits=len(hits), taken=len(records), note=note
+            source=self.name, query=expression(groups), hits=len(hits), taken=len(taken), note=note
         )
-        return Found(records=records, searches=[search])
+        return Found(records=await self._records(taken, known), searches=[search])
 
     async def _by_keyword(self, groups: list[list[str]], since: int | None) -> list[int]:
         query = sa.select(library.c.number)

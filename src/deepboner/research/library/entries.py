@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from urllib.parse import unquote
 
 from deepboner.research.evidence.records import Record, Standing
+from deepboner.research.report.wording import INVENTED_TAG
 
 LONGEST_ENTRY = 200_000
 
@@ -37,6 +38,8 @@ class Imported:
     def take(self, entry: "Entry", where: str) -> None:
         if not tidy(entry.title):
             self.problems.append(f"{where} has no title, and was left out.")
+        elif entry.title.lstrip().startswith(INVENTED_TAG):
+            self.problems.append(f"{where} is one of the demo’s invented records, and was left out.")
         elif len(entry.title) + len(entry.abstract) > LONGEST_ENTRY:
             self.problems.append(f"{where} has over {LONGEST_ENTRY:,} characters, and was left out.")
         else:

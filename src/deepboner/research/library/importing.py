@@ -17,16 +17,12 @@ def read_file(name: str, content: bytes) -> Imported:
 
     The content decides the format, since EndNote saves RIS, and PubMed its own format, as .txt.
     """
-    check_size(len(content))
+    if len(content) > LARGEST_FILE:
+        raise UnreadableFile(f"It is larger than {LARGEST_FILE // 10**6} MB. Export it in parts.")
     imported = read_pdf(name, content) if b"%PDF-" in content[:1024] else _read_text(content)
     if not imported.records:
         raise UnreadableFile(" ".join(["It holds no usable entry.", *imported.problems[:3]]))
     return imported
-
-
-def check_size(size: int) -> None:
-    if size > LARGEST_FILE:
-        raise UnreadableFile(f"It is larger than {LARGEST_FILE // 10**6} MB. Export it in parts.")
 
 
 def _read_text(content: bytes) -> Imported:

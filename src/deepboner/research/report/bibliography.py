@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from deepboner.research.evidence.records import Record
 from deepboner.research.report.citations import address, identifier, marks
-from deepboner.research.report.wording import INVENTED
+from deepboner.research.report.wording import INVENTED, INVENTED_TAG
 
 _LATEX = str.maketrans(
     {character: f"\\{character}" for character in "&%$#_"}
@@ -69,7 +69,7 @@ def _bibtex_entry(record: Record) -> str:
 def _title(record: Record) -> str:
     """Notes are lost when a paper is cited, so the two warnings that must never be lost go in the title."""
     if record.invented:
-        return f"[Invented] {record.title}"
+        return f"{INVENTED_TAG} {record.title}"
     marked = record.title.upper().lstrip("[").startswith("RETRACTED")
     return f"[Retracted] {record.title}" if record.retracted and not marked else record.title
 

@@ -12,7 +12,9 @@ _PREFIXES = {"pmid": "PMID ", "nct": "", "ppr": ""}
 
 def cite(record: Record) -> Span:
     """A short linked citation, which carries the record's warnings wherever it goes."""
-    return link(", ".join([short_name(record), *marks(record)]), address(record))
+    # An invented report says so at its head, and need not repeat it in every line.
+    warnings = [mark for mark in marks(record) if mark != "invented"]
+    return link(", ".join([short_name(record), *warnings]), address(record))
 
 
 def citations(ids: Iterable[str], records: Mapping[str, Record], most: int | None = None) -> list[Span]:

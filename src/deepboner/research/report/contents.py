@@ -179,7 +179,7 @@ def _failures(shortlist: Shortlist) -> list[Part]:
     if unfinished:
         parts += [
             Section(title="Stopped and unreported trials", level=2),
-            note("A stopped trial is not a failed drug: most stop for lack of patients or money."),
+            note("A stopped trial is not a failed drug: few are stopped for efficacy or safety."),
             *table([name_column, Column(title="Trial"), Column(title="What happened", width=4)], unfinished),
         ]
     return parts

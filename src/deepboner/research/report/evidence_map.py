@@ -23,7 +23,7 @@ def evidence_map(shortlist: Shortlist, most: int) -> Map:
     failed = failed[: max(most // 4, most - len(others))]
     shown = others[: most - len(failed)] + failed
     caption = [
-        "Each mark is one study; the strongest designs are on the left.",
+        "Studies are counted by design, with the strongest on the left.",
         "* Already approved for the condition." if any(c.approved_for_condition for c in shown) else "",
         "† Indirect evidence." if any(candidate.indirect for candidate in shown) else "",
         f"{len(shown)} of {len(candidates)} candidates are shown." if len(shown) < len(candidates) else "",

@@ -118,8 +118,12 @@ def limitations(report: Report) -> list[Part]:
 def source_notices(report: Report) -> list[Part]:
     used = {search.source for search in report.searches if not search.failure}
     used |= {record.source for record in report.records}
+    processed = [
+        record.trial.processed for record in report.records if record.trial and record.trial.processed
+    ]
+    dates = {"clinicaltrials": f"It processed this data on {max(processed)}. "} if processed else {}
     return [
-        note(bold(f"{capital(source_name(source))}."), f" {text} ", terms, ".")
+        note(bold(f"{capital(source_name(source))}."), f" {text} ", dates.get(source, ""), terms, ".")
         for source, (text, terms) in _NOTICES.items()
         if source in used and not report.invented
     ]

@@ -72,6 +72,7 @@ class Shortlist:
             if record is None or record.kind == "web":
                 continue
             ids = {record.id, *record.same_study, *(record.trial.papers if record.trial else ())}
+            ids |= {record.doi.lower()} if record.doi else set()
             if seen.isdisjoint(ids):
                 firsts.append(finding)
             seen |= ids

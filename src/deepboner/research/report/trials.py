@@ -40,7 +40,7 @@ def tally(trials: list[Trial], today: datetime) -> str:
     kinds = {
         "recruiting": sum(trial.recruiting for trial in trials),
         "stopped": sum(trial.stopped for trial in trials),
-        "unreported": sum(overdue(trial, today) for trial in trials),
+        "with no results posted": sum(overdue(trial, today) for trial in trials),
     }
     if len(trials) == 1:
         return ", ".join(["1 registered trial", *(kind for kind, number in kinds.items() if number)])

@@ -9,6 +9,7 @@ from deepboner.research.state import StopReason, Usage
 
 ADVICE = "Research support, not medical advice."
 INVENTED = "Invented example: this condition, these drugs and these studies do not exist."
+INVENTED_TAG = "[Invented]"
 
 GRADE_MEANINGS: dict[Grade, str] = {
     "strong": "Consistent benefit in a meta-analysis of randomised trials, or in several sizeable ones",
