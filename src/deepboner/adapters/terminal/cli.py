@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from deepboner.adapters.terminal import ask, chat_setup, database, doctor, serve
+from deepboner.adapters.terminal import ask, chat_setup, database, demo, doctor, library, serve
 
 app = typer.Typer(
     help="Which existing drugs might help? Every claim in the answer stands on a quoted sentence.",
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 
 app.command()(ask.ask)
+app.command()(demo.demo)
+app.add_typer(library.app, name="library")
 app.command()(serve.serve)
 app.command()(serve.worker)
 app.command()(doctor.doctor)
