@@ -7,7 +7,8 @@ from deepboner.research.evidence.findings import Candidate
 from deepboner.research.evidence.reading import read
 from deepboner.research.evidence.records import Record
 from deepboner.research.plan import Plan, Query
-from deepboner.research.sources.sources import Found, Sources
+from deepboner.research.sources.found import Found, combine
+from deepboner.research.sources.sources import Sources
 from deepboner.research.state import State
 from deepboner.research.steering import candidates
 
@@ -35,15 +36,14 @@ async def complete(state: State, sources: Sources, drugs: list[str] | None = Non
     graded = await asyncio.to_thread(candidates, state)
     if drugs is not None:
         graded = [candidate for candidate in graded if candidate.drug in drugs]
-    papers = _deciding_papers(state, graded)
-
-    async def regulatory() -> None:
-        take(state, await sources.drug_facts(_unlabelled(state, graded, drugs or [])))
-        leaders = [c.drug for c in graded if c.drug in state.facts][:_DOSSIERS]
-        if bare := {drug: state.facts[drug] for drug in leaders if not state.facts[drug].reported_events}:
-            take(state, await sources.drug_details(bare))
-
-    full_texts, _ = await asyncio.gather(sources.full_texts(papers), regulatory())
+    off_label = [candidate for candidate in graded if not candidate.approved_for_condition]
+    leaders = {c.drug: c.facts for c in (*graded[:2], *off_label[:_DOSSIERS]) if not c.facts.reported_events}
+    labels, details, full_texts = await asyncio.gather(
+        sources.drug_facts(_unlabelled(state, graded, drugs)),
+        sources.drug_details(leaders),
+        sources.full_texts(_deciding_papers(state, graded)),
+    )
+    take(state, combine([labels, details]))
     take(state, full_texts, replace=True)
     await asyncio.to_thread(read_new, state)
 
@@ -58,7 +58,7 @@ def take(state: State, found: Found, *, round_number: int | None = None, replace
             state.records[record.id] = record
             state.unread.append(record.id)
             state.new_records += held is None and record.kind in ("paper", "preprint", "trial")
-    state.facts.update(found.facts)
+    state.facts = combine([Found(facts=state.facts), found]).facts
     links = (link.model_copy(update={"drug": generic_name(link.drug) or link.drug}) for link in found.targets)
     state.targets += [link for link in links if link not in state.targets]
     state.similar += [concept for concept in found.similar if concept not in state.similar]
@@ -112,7 +112,8 @@ def _is_better_checked(record: Record, held: Record) -> bool:
 
 def _unlabelled(state: State, graded: list[Candidate], more: list[str] | None = None) -> list[str]:
     wanted = dict.fromkeys([*(more or []), *(candidate.drug for candidate in graded[:_LABELS])])
-    return [drug for drug in wanted if drug not in state.facts]
+    # Asking again for a drug that has no label costs nothing, since that answer is cached too.
+    return [drug for drug in wanted if drug not in state.facts or state.facts[drug].label is None]
 
 
 def _deciding_papers(state: State, graded: list[Candidate]) -> list[Record]:

@@ -100,7 +100,7 @@ def _pathway(state: State, actor: Concept) -> tuple[Concept, Passage] | None:
 
 
 def _relates(passage: Passage, one: Concept, other: Concept) -> bool:
-    """The sentence joins the two by a verb of cause or association, which it neither denies nor asks about."""
+    """The sentence joins the two by a verb of cause or association, without denial or doubt."""
     first, second = _find(passage.quote, one), _find(passage.quote, other)
     if not (first and second) or _DOUBT.search(passage.quote):
         return False
