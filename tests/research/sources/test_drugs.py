@@ -102,9 +102,21 @@ async def test_a_label_that_cannot_be_read_is_noted_and_the_others_are_kept(stan
     assert found.searches[0].note == "1 of the records could not be read."
 
 
+async def test_a_licensed_label_shows_approval_and_a_homeopathic_one_nothing(standin, facts):
+    standin.corpus.drugs += [
+        {"name": "immune globulin", "labels": [{"application_number": "BLA1", "boxed_warning": "Clots."}]},
+        {"name": "melatonin", "labels": [{"application_number": "", "indications_and_usage": "Everything."}]},
+    ]
+
+    found = await facts("immune globulin", "melatonin")
+
+    assert found.facts["immune globulin"].approved
+    assert found.facts["melatonin"] == DrugFacts()
+
+
 async def test_applications_are_listed_when_they_cannot_be_counted(standin, facts):
     refusal = {"error": {"code": "NOT_FOUND", "message": "Nothing to count"}}
-    standin.respond("openfda", json.dumps(refusal), status=404, times=1)
+    standin.respond("openfda", json.dumps(refusal), status=404, path="drugsfda", times=1)
 
     assert (await facts("gabapentin")).facts["gabapentin"].approved
 

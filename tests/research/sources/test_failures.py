@@ -38,6 +38,17 @@ async def test_with_everything_down_a_step_ends_within_thirty_requests(standin, 
     assert len(standin.requests) <= 30
 
 
+@pytest.mark.parametrize("fault", ["hang", 503])
+async def test_an_outage_is_not_tried_by_every_waiting_session(standin, fault):
+    standin.fail(None, fault)
+    async with standin.sources(deepboner_sources="pubmed", deepboner_source_timeout=0.1) as sources:
+        sessions = [sources.session() for _ in range(200)]
+        results = await asyncio.gather(*(step.fetch([f"pmid:{n}"]) for n, step in enumerate(sessions, 1)))
+
+    assert all(found.searches[0].failure for found in results)
+    assert len(standin.requests) <= 30
+
+
 async def test_a_port_where_nothing_listens_is_a_failure(standin):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

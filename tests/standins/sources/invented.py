@@ -52,7 +52,7 @@ def _papers():
             mesh=["Humans", "Fibromyalgia", "Pregabalin"],
             nct="NCT99000001",
             pmcid="PMC99000001",
-            results="At week 14, the pain score had fallen by 2.1 points with pregabalin and by 1.2 with placebo.",
+            results="At week 14, pain had fallen by 2.1 points with pregabalin and by 1.2 with placebo.",
         ),
         paper(
             2,

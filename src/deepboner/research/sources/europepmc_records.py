@@ -11,6 +11,7 @@ from deepboner.research.sources.failure import OutageError
 _HEADING = re.compile(r"<(?:h\d|(?:jats:)?title)>([^<>]{1,80})</(?:h\d|(?:jats:)?title)>")
 _RESULTS_TITLE = re.compile(r"[\d.\s|]*(?:\w+ )?(?:results?|findings)\b", re.IGNORECASE)
 _PREFIXES = {"MED": "pmid", "PPR": "ppr"}
+_NOT_PROSE = ("table-wrap", "fig", "disp-formula", "supplementary-material", "raised-citation")
 _LONGEST_RESULTS = 40_000
 
 
@@ -87,8 +88,8 @@ def results_section(content: bytes) -> str:
         raise OutageError("the answer is not an article")
     # The numbers of a table would run into the sentences around it, and so would a raised citation.
     for citation in root.iterfind(".//sup[xref]"):
-        citation.clear(keep_tail=True)
-    etree.strip_elements(root, "table-wrap", "fig", "disp-formula", "supplementary-material", with_tail=False)
+        citation.tag = "raised-citation"
+    etree.strip_elements(root, *_NOT_PROSE, with_tail=False)
     lines: list[str] = []
     room = _LONGEST_RESULTS
     for section in filter(_is_results, root.iterfind("body/sec")):

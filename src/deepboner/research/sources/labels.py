@@ -60,7 +60,7 @@ def is_label_of(label: Json, drug: str) -> bool:
 def has_application(label: Json) -> bool:
     """Unapproved and homeopathic products have labels too."""
     numbers = label["openfda"].get("application_number", [])
-    return any(number.startswith(("NDA", "ANDA", "BLA")) for number in numbers)
+    return isinstance(numbers, list) and any(str(n).startswith(("NDA", "ANDA", "BLA")) for n in numbers)
 
 
 def read_labels(drug: str, labels: list[Json]) -> tuple[Label, Record]:

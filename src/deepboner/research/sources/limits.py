@@ -8,7 +8,7 @@ from deepboner.research.sources.service import Limits
 
 def limits(name: str, options: SourceOptions) -> Limits:
     published = {
-        "pubmed": Limits(0.11 if options.ncbi_api_key else 0.36),
+        "pubmed": Limits(0.11 if options.ncbi_api_key else 0.35),
         # 50 a minute: ten at once, and under forty more in any minute. One question rarely waits.
         "clinicaltrials": Limits(1.55, burst=10),
         "europepmc": Limits(0.11),

@@ -2,7 +2,7 @@
 
 import asyncio
 import base64
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 
 from pydantic import BaseModel
 
@@ -81,20 +81,41 @@ class OpenFDA:
         return Search(source=self.name, query=search, hits=results.total)
 
     async def _learn(self, drugs: Sequence[str], errors: list[SourceError]) -> dict[str, Dossier]:
-        labels: dict[str, list[Json]] = {drug: [] for drug in drugs}
-        try:
-            # One small request goes first, so that an outage does not cost one for each batch of labels.
-            approved = await self._approved(drugs)
-        except SourceError as error:
-            errors.append(error)
-            return {}
+        approved: set[str] = set()
+        labels: dict[str, list[Json]] = {}
+        unsure: set[str] = set()
+
+        async def approvals(group: Sequence[str]) -> None:
+            approved.update(await self._approved(group))
+
+        async def makers_labels(group: Sequence[str]) -> None:
+            found, _ = await self._labels(group, _MAKERS_OWN)
+            labels.update(found)
+            # Vaccines and blood products are licensed, yet missing from Drugs@FDA.
+            approved.update(drug for drug in found if any(map(has_application, found[drug])))
+
+        async def other_labels(group: Sequence[str]) -> None:
+            found, has_more = await self._labels(group)
+            labels.update(found)
+            if has_more and len(group) > 1:
+                await asyncio.gather(*(attempt(other_labels, [drug]) for drug in group if drug not in found))
+
+        async def attempt(step: Callable[[Sequence[str]], Awaitable[None]], group: Sequence[str]) -> None:
+            try:
+                await step(group)
+            except SourceError as error:
+                errors.append(error)
+                unsure.update(group)
+
+        groups = batches(drugs, _DRUGS_A_LABEL_REQUEST)
+        await asyncio.gather(attempt(approvals, drugs), *(attempt(makers_labels, group) for group in groups))
         # Unapproved products, homeopathic ones among them, have labels whose claims nobody has reviewed.
-        groups = batches([drug for drug in drugs if drug in approved], _DRUGS_A_LABEL_REQUEST)
-        complete = await asyncio.gather(*(self._collect_labels(group, labels, errors) for group in groups))
-        unsure = {drug for group, done in zip(groups, complete, strict=True) if not done for drug in group}
-        dossiers = {drug: _dossier(drug, drug in approved, labels[drug]) for drug in drugs}
+        groups = batches(sorted(approved - set(labels) - unsure), _DRUGS_A_LABEL_REQUEST)
+        await asyncio.gather(*(attempt(other_labels, group) for group in groups))
+        known = [drug for drug in drugs if drug in approved or drug not in unsure]
+        dossiers = {drug: _dossier(drug, drug in approved, labels.get(drug, [])) for drug in known}
         await self._channel.store(
-            {drug: dossiers[drug] for drug in drugs if drug not in unsure}, seconds=_KEPT
+            {drug: dossiers[drug] for drug in known if drug not in unsure}, seconds=_KEPT
         )
         return dossiers
 
@@ -113,27 +134,13 @@ class OpenFDA:
         ingredients = {name for names in read_each(results.entries, _ingredients)[0] for name in names}
         return await asyncio.to_thread(_named_among, drugs, ingredients)
 
-    async def _collect_labels(
-        self, drugs: Sequence[str], labels: dict[str, list[Json]], errors: list[SourceError]
-    ) -> bool:
-        async def ask(wanted: Sequence[str], *conditions: str) -> tuple[list[str], bool]:
-            search = " AND ".join([_any("openfda.generic_name", wanted), *conditions])
-            limit = _LABELS_A_DRUG * max(len(wanted), 3)
-            results = await self._ask("label.json", search=search, sort="effective_time:desc", limit=limit)
-            for drug in wanted:
-                labels[drug] = _labels_of(drug, results.entries)
-            return [drug for drug in wanted if not labels[drug]], results.total > len(results.entries)
-
-        try:
-            left, _ = await ask(drugs, _MAKERS_OWN)
-            if left:
-                crowded_out, has_more = await ask(left)
-                for drug in crowded_out if has_more and len(left) > 1 else []:
-                    await ask([drug])
-        except SourceError as error:
-            errors.append(error)
-            return False
-        return True
+    async def _labels(self, drugs: Sequence[str], *conditions: str) -> tuple[dict[str, list[Json]], bool]:
+        """Return the labels of the drugs that have any, and whether openFDA holds more than it sent."""
+        search = " AND ".join([_any("openfda.generic_name", drugs), *conditions])
+        limit = _LABELS_A_DRUG * max(len(drugs), 3)
+        results = await self._ask("label.json", search=search, sort="effective_time:desc", limit=limit)
+        labels = {drug: found for drug in drugs if (found := _labels_of(drug, results.entries))}
+        return labels, results.total > len(results.entries)
 
     async def _events(self, drug: str) -> Found:
         fields = ("patient.drug.openfda.generic_name", "patient.drug.medicinalproduct")

@@ -16,7 +16,7 @@ from deepboner.research.sources.found import Found, combine, failed
 from deepboner.research.sources.options import SourceOptions
 from deepboner.research.sources.pubmed_xml import PubmedSet, read_pubmed_xml
 
-_BATCH = 200
+_BATCH = 300
 
 
 class Hits(BaseModel):

@@ -4,6 +4,7 @@ import asyncio
 import math
 import time
 from collections.abc import Awaitable, Callable, Collection, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -14,11 +15,15 @@ from deepboner.research.sources.pace import Pace
 from deepboner.research.sources.transfer import check_status, transfer
 
 T = TypeVar("T")
+Exchange = Callable[[Callable[[], None]], Awaitable[T]]
+"""One attempt. It may call its argument to say that the request has just left."""
 
 _BACKOFF = (0.25, 1.0)
 _LONGEST_WAIT = 20
 _LONGEST_PAUSE = 600
 _PARALLEL_REQUESTS = 12
+# More than one blip can hit at once.
+_FAILURES_OF_AN_OUTAGE = _PARALLEL_REQUESTS + 4
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,7 @@ class Limits:
 class Service:
     """While a service fails, one request retries and the others wait for its verdict.
 
-    An outage therefore costs two requests more than were under way, however many sessions meet it.
+    A retry waits its turn, so behind a long queue a run of failures is verdict enough.
     """
 
     def __init__(
@@ -58,6 +63,9 @@ class Service:
         self._probe = asyncio.Lock()
         self._sent_at = self._answered_at = self._down_at = self._paused_until = -math.inf
         self._outage = ""
+        self._failures_in_a_row = 0
+        self._last_left = asyncio.Event()
+        self._last_left.set()
 
     async def send(
         self,
@@ -69,7 +77,12 @@ class Service:
     ) -> T:
         """`read` runs in a thread. It also gets the bodies of the error statuses in `accept`."""
 
-        async def exchange() -> T:
+        async def exchange(has_left: Callable[[], None]) -> T:
+            async def trace(event: str, _: object) -> None:
+                if event.endswith("send_request_body.complete"):
+                    has_left()
+
+            request.extensions["trace"] = trace
             response, body = await transfer(self.client, request, silence=self.silence)
             if response.status_code not in accept:
                 check_status(response)
@@ -85,7 +98,7 @@ class Service:
                 raise SourceError(f"{error}; check {self._key[error.status]}", status=error.status) from None
             raise
 
-    async def call(self, exchange: Callable[[], Awaitable[T]], *, since: float) -> T:
+    async def call(self, exchange: Exchange[T], *, since: float) -> T:
         """Give up at once if the service has been found down after `since`, a monotonic time."""
         began = time.monotonic()
         retries = 0
@@ -106,6 +119,9 @@ class Service:
 
     def _give_up_if_spent(self, outage: OutageError, retries: int, began: float) -> None:
         now = time.monotonic()
+        self._failures_in_a_row += 1
+        if self._failures_in_a_row % _FAILURES_OF_AN_OUTAGE == 0:
+            self._down_at, self._outage = now, str(outage)
         if outage.wait:
             self._paused_until = max(self._paused_until, now + min(outage.wait, _LONGEST_PAUSE))
         if retries < outage.retries and (outage.wait or 0) <= _LONGEST_WAIT:
@@ -124,12 +140,22 @@ class Service:
             return False
         return True
 
-    async def _attempt(self, exchange: Callable[[], Awaitable[T]], since: float) -> T:
+    async def _attempt(self, exchange: Exchange[T], since: float) -> T:
+        left = asyncio.Event()
+
+        def has_left() -> None:
+            self._sent_at = time.monotonic()
+            left.set()
+
         async with self._places:
             async with self._turn:
                 await self._wait_for_slot(since)
-            answer = await exchange()
-        self._answered_at = time.monotonic()
+                self._last_left = left
+            try:
+                answer = await exchange(has_left)
+            finally:
+                left.set()
+        self._answered_at, self._failures_in_a_row = time.monotonic(), 0
         return answer
 
     async def _wait_for_slot(self, since: float) -> None:
@@ -143,6 +169,9 @@ class Service:
         await self._pace.wait(self.name, limits.interval, limits.burst)
         if limits.burst == 1:
             # On a busy machine the last request may have left late, and close to this one's slot.
+            with suppress(TimeoutError):
+                async with asyncio.timeout(1):
+                    await self._last_left.wait()
             await asyncio.sleep(max(0, self._sent_at + limits.interval - time.monotonic()))
         self._refuse_if_down(since)
         self._sent_at = time.monotonic()

@@ -58,7 +58,7 @@ class Web:
         if self._uses_brave:
             return (await self._brave(text, count))[:count]
         ask = partial(asyncio.to_thread, self._ask_duckduckgo, text, count)
-        return await self._channel.service.call(ask, since=self._channel.since)
+        return await self._channel.service.call(lambda _: ask(), since=self._channel.since)
 
     async def _brave(self, text: str, count: int) -> list[Record]:
         # The spelling check would "correct" the names of drugs.
