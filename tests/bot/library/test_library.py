@@ -107,7 +107,7 @@ async def test_meaning_finds_what_keywords_miss_and_follows_later_imports(databa
 @pytest.mark.download
 async def test_the_real_model_finds_a_paraphrase(database, shelf):
     embedder = Embedder()
-    embedder.download()
+    assert embedder.available(), "Download the model first: import any file with `deepboner library add`."
     await shelf.add("more.ris", [record("lib:e", "Aspirin after a heart attack")])
     assert sum([size async for size in shelf.embed(embedder)]) == 5
     found = await ids(Library(database, embedder), about("myocardial infarction", drug="aspirin"))

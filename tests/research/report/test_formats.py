@@ -76,9 +76,9 @@ def test_the_method_tells_who_did_what():
         "writer by m; planner, reader, hypothesis and judge by the built-in rules",
         "2 failed",
         "Excluded PMID 2, asked by Ana; undone by Bo.",
-        r"`a \| b` **Failed: it timed out.**",
     ):
         assert expected in method
+    assert r"`a \| b` **Failed: it timed out.**" in part(text(sample), "Search log")
     assert export(sample, "md").name == "fibromyalgia-v3.md"
 
 
@@ -154,5 +154,15 @@ def test_a_spreadsheet_runs_no_formula():
     assert (second["rank"], second["drug"], second["quote"]) == ("2", "bare", "")
 
 
-def test_json_is_the_whole_report():
-    assert Report.model_validate_json(text(typical(), "json")) == typical()
+def test_json_holds_every_candidate_and_record():
+    read = Report.model_validate_json(text(typical(), "json"))
+    assert read.candidates == typical().candidates
+    assert [record.id for record in read.records] == [record.id for record in typical().records]
+
+
+def test_a_long_tail_without_results_takes_one_row_each():
+    tail = [candidate(f"drug{number}", "untested", trials=["nct:NCT00000001"]) for number in range(12)]
+    dossiers = part(text(typical(candidates=tail)), "Evidence by drug")
+    assert "### Drug9 · untested" in dossiers
+    assert dossiers.rstrip().endswith(": phase 2/3, n\u00a0=\u00a0120, recruiting now. |")
+    assert "| **Drug11** | [NCT00000001]" in dossiers

@@ -40,7 +40,6 @@ def _ris_entry(record: Record) -> str:
         ("AN", _pmid(record) or identifier(record)),
         ("DB", "PubMed" if _pmid(record) else None),
         ("UR", address(record)),
-        ("AB", record.abstract),
         ("N1", _note(record)),
     ]
     return "".join(f"{tag}  - {_one_line(value)}\r\n" for tag, value in fields if value) + "ER  - \r\n\r\n"

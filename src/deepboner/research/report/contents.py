@@ -17,14 +17,15 @@ from deepboner.research.report.document import (
     section,
     table,
 )
-from deepboner.research.report.dossier import badge, dossier, safety
+from deepboner.research.report.dossier import badge, dossier, in_brief, safety
 from deepboner.research.report.evidence_map import evidence_map
-from deepboner.research.report.method import limitations, method, source_notices
+from deepboner.research.report.method import limitations, method, search_log, source_notices
 from deepboner.research.report.report import Report
-from deepboner.research.report.shortlist import Shortlist, tags
+from deepboner.research.report.shortlist import Shortlist
 from deepboner.research.report.wording import ADVICE, INVENTED, capital, count
 
 _FIRST_PAGE_CANDIDATES = 6
+_ALWAYS_IN_FULL = 10
 _MAP_ROWS = 40
 
 
@@ -51,6 +52,7 @@ def document(report: Report) -> Document:
             *section("Method", method(shortlist)),
             *section("Limitations", limitations(report)),
             *section("References", _references(report)),
+            *section("Search log", search_log(report.searches)),
             *section("Sources and their terms", source_notices(report)),
         ],
     )
@@ -78,9 +80,10 @@ def cited_records(report: Report) -> list[Record]:
 
 def _first_page(shortlist: Shortlist) -> list[Part]:
     report = shortlist.report
-    parts: list[Part] = [Section(title="Summary"), Panel(blocks=summary.answer(shortlist), tone="good")]
-    if report.outcome != "answered":
-        parts[1] = Panel(blocks=summary.answer(shortlist), tone="doubtful")
+    answer = Panel(
+        blocks=summary.answer(shortlist), tone="fair" if report.outcome == "answered" else "doubtful"
+    )
+    parts: list[Part] = [Section(title="Summary"), answer]
     if notices := summary.notices(report):
         parts.append(Panel(blocks=[note(*block.spans) for block in notices], tone="doubtful"))
     columns = [
@@ -103,10 +106,9 @@ def _leader(shortlist: Shortlist, candidate: Candidate) -> list[Cell]:
     def sentences(*parts: list[Span]) -> list[Span]:
         return [span for part in parts if part for span in (*part, Span(text=". "))]
 
-    marks = [italic(f" ({', '.join(tags(candidate))})")] if tags(candidate) else []
     cautions = [] if shortlist.by_condition else shortlist.cautions(candidate)
     return [
-        [bold(shortlist.title(candidate)), *marks],
+        shortlist.tagged_title(candidate),
         badge(candidate.grade),
         sentences(shortlist.best_study(candidate), shortlist.dissent(candidate)),
         [*sentences(shortlist.trial_tally(candidate, most=1)), *cautions] or "–",
@@ -115,7 +117,11 @@ def _leader(shortlist: Shortlist, candidate: Candidate) -> list[Cell]:
 
 def _dossiers(shortlist: Shortlist) -> list[Part]:
     candidates = shortlist.report.candidates
-    parts = [part for candidate in candidates for part in dossier(shortlist, candidate)]
+    brief = [candidate for candidate in shortlist.leading[_ALWAYS_IN_FULL:] if not candidate.findings]
+    parts = [
+        part for candidate in candidates if candidate not in brief for part in dossier(shortlist, candidate)
+    ]
+    parts += section("More candidates, with no result retrieved", in_brief(shortlist, brief), level=2)
     if shortlist.by_condition and candidates:
         parts += section(
             f"Safety and label of {candidates[0].drug}", safety(shortlist, candidates[0]), level=2

@@ -72,7 +72,7 @@
 
 #let cell(it) = if type(it) == str { literal(it) } else if type(it) == array { spans(it) } else { badge(it) }
 
-#let ruled-table(it) = {
+#let ruled-table(it) = block(breakable: it.rows.len() > 7 or json.encode(it.rows).len() > 3000, {
   set text(size: 9pt, number-width: "tabular")
   set par(leading: 0.5em)
   show: narrow
@@ -80,12 +80,16 @@
   table(
     columns: it.columns.map(column => if column.width == none { auto } else { column.width * 1fr }),
     align: it.columns.map(column => if column.numeric { right } else { left }),
-    inset: (x, _) => (left: if x == 0 { 0pt } else { 5pt }, right: if x == it.columns.len() - 1 { 0pt } else { 5pt }, y: 5pt),
+    inset: (x, _) => (
+      left: if x == 0 { 0pt } else { 5pt },
+      right: if x == it.columns.len() - 1 { 0pt } else { 5pt },
+      y: 5pt,
+    ),
     stroke: rules,
     table.header(..it.columns.map(column => label-text(column.title))),
     ..it.rows.map(row => row.map(cell)).flatten(),
   )
-}
+})
 
 // Shape as well as colour tells the symbols apart, for grey printers and colour-blind readers.
 #let mark(symbol) = {
@@ -101,14 +105,14 @@
 
 #let marks(counts, symbols) = {
   let present = counts.zip(symbols).filter(((number, _)) => number > 0)
-  if counts.sum() <= if picture { 4 } else { 6 } {
+  if counts.sum() <= if picture { 4 } else { 5 } {
     present.map(((number, symbol)) => (mark(symbol),) * number).flatten().join(h(1.3pt))
   } else {
     present.map(((number, symbol)) => box(mark(symbol) + h(1pt) + text(size: 0.9em, str(number)))).join(" ")
   }
 }
 
-#let evidence-map(it) = block(breakable: it.rows.len() > 20, {
+#let evidence-map(it) = block(breakable: it.rows.len() > 14, {
   set text(size: 10pt)
   show: narrow
   set par(leading: 0.4em)
@@ -120,7 +124,11 @@
   table(
     columns: leading + (1fr,) * it.columns.len(),
     align: (x, y) => if x < leading.len() { left } else { center } + if y == 0 { bottom } else { horizon },
-    inset: (x, _) => (left: if x == 0 { 0pt } else { 2pt }, right: if x < leading.len() { 6pt } else { 2pt }, y: if picture { 6pt } else { 4.4pt }),
+    inset: (x, _) => (
+      left: if x == 0 { 0pt } else { 2pt },
+      right: if x < leading.len() { 6pt } else { 2pt },
+      y: if picture { 6pt } else { 4.4pt },
+    ),
     fill: (x, _) => if x >= leading.len() and calc.even(x - leading.len()) { rgb("#f5f7f9") },
     stroke: rules,
     table.header(..leading.map(_ => []), ..it.columns.map(title => text(size: if picture { 7.6pt } else { 8.5pt }, weight: "bold", title))),

@@ -43,6 +43,23 @@ def dossier(shortlist: Shortlist, candidate: Candidate) -> list[Part]:
     return parts
 
 
+def in_brief(shortlist: Shortlist, candidates: list[Candidate]) -> list[Part]:
+    """One row each, for the long tail that has a registration or a mechanism and nothing to quote."""
+    rows: list[list[Cell]] = []
+    for candidate in candidates:
+        spans = []
+        for record, trial in shortlist.trials(candidate):
+            details = [
+                f"phase {trials.phase(trial)}" if trials.phase(trial) else "",
+                f"n\u00a0=\u00a0{trial.enrollment:,}" if trial.enrollment else "",
+                trial.status.lower() if trial.stopped else trials.status(trial, shortlist.report.date),
+            ]
+            spans += [cite(record), Span(text=f": {', '.join(filter(None, details))}. ")]
+        spans = spans or [Span(text=f"{candidate.reason} ")]
+        rows.append([shortlist.tagged_title(candidate), [*spans, *shortlist.cautions(candidate)]])
+    return table([Column(title="Candidate", width=1), Column(title="Trials and cautions", width=3)], rows)
+
+
 def safety(shortlist: Shortlist, candidate: Candidate) -> list[Part]:
     facts = candidate.facts
     parts: list[Part] = []

@@ -5,7 +5,7 @@ from deepboner.research.report.document import Map, MapRow, Symbol
 from deepboner.research.report.dossier import badge
 from deepboner.research.report.shortlist import Shortlist
 
-_COLUMNS = ["Meta-analyses", "Randomised trials", "Other human", "Animals, cells", "Trials, no result"]
+_COLUMNS = ["Meta-analyses", "Randomised trials", "Other, reviews", "Animals, cells", "Further trials"]
 _SYMBOLS: dict[Direction, Symbol] = {
     "benefit": Symbol(meaning="benefit", shape="up", tone="good"),
     "no_effect": Symbol(meaning="no effect", shape="dot", tone="doubtful"),
@@ -39,22 +39,19 @@ def evidence_map(shortlist: Shortlist, most: int) -> Map:
 def _row(shortlist: Shortlist, candidate: Candidate) -> MapRow:
     counts = [[0] * (len(_SYMBOLS) + 1) for _ in _COLUMNS]
     for finding in shortlist.studies(candidate):
-        if (column := _column(finding)) is not None:
-            counts[column][list(_SYMBOLS).index(finding.direction)] += 1
+        counts[_column(finding)][list(_SYMBOLS).index(finding.direction)] += 1
     reported = {finding.record for finding in candidate.findings}
     reported |= {
         id for found in reported & shortlist.records.keys() for id in shortlist.records[found].same_study
     }
     counts[-1][-1] = sum(
-        not trial.has_results and reported.isdisjoint([record.id, *trial.papers])
-        for record, trial in shortlist.trials(candidate)
+        reported.isdisjoint([record.id, *trial.papers]) for record, trial in shortlist.trials(candidate)
     )
     marks = ("*" if candidate.approved_for_condition else "") + ("†" if candidate.indirect else "")
     return MapRow(name=shortlist.title(candidate) + marks, badge=badge(candidate.grade), counts=counts)
 
 
-def _column(finding: Finding) -> int | None:
-    """None for a narrative review, which is no study of its own."""
+def _column(finding: Finding) -> int:
     if finding.species in ("animal", "cells") or finding.design == "laboratory":
         return 3
-    return {"meta_analysis": 0, "randomised_trial": 1, "review": None}.get(finding.design, 2)
+    return {"meta_analysis": 0, "randomised_trial": 1}.get(finding.design, 2)

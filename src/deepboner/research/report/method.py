@@ -5,7 +5,7 @@ from typing import get_args
 
 from deepboner.research.evidence.records import RecordKind
 from deepboner.research.plan import Search
-from deepboner.research.prose import Span, bold, bullet, code, link, listing, note, paragraph
+from deepboner.research.prose import Span, bold, bullet, code, italic, link, listing, note, paragraph
 from deepboner.research.report.citations import identifier
 from deepboner.research.report.document import Cell, Column, Part, section, table
 from deepboner.research.report.dossier import badge
@@ -97,7 +97,6 @@ def method(shortlist: Shortlist) -> list[Part]:
             level=2,
         ),
         *section("Grades", _grades() if report.candidates else [], level=2),
-        *section("Search log", _search_log(report.searches), level=2),
     ]
 
 
@@ -187,7 +186,7 @@ def _grades() -> list[Part]:
     return table([Column(title="Grade"), Column(title="Means", width=1)], rows)
 
 
-def _search_log(searches: list[Search]) -> list[Part]:
+def search_log(searches: list[Search]) -> list[Part]:
     columns = [
         Column(title="Round", numeric=True),
         Column(title="Source"),
@@ -210,8 +209,8 @@ def _search_log(searches: list[Search]) -> list[Part]:
 
 def _remarks(search: Search) -> list[Span]:
     remarks = [
-        f"Failed: {search.failure}" if search.failure else "",
         f"Searched without {listing(search.dropped_terms)}" if search.dropped_terms else "",
         search.note or "",
     ]
-    return [bold(f" {sentence(remark)}") for remark in remarks if remark]
+    failure = [bold(f" Failed: {sentence(search.failure)}")] if search.failure else []
+    return failure + [italic(f" {sentence(remark)}") for remark in remarks if remark]

@@ -12,6 +12,8 @@ from deepboner.research.report.wording import (
 )
 from deepboner.research.state import State, Task
 
+_LOOK_UPS = ("openfda", "opentargets")
+
 
 def progress(state: State) -> list[Block]:
     """The reply for the latest round."""
@@ -59,7 +61,8 @@ def _small_print(state: State) -> list[Block]:
 
 def _searched(state: State, searches: list[Search]) -> str:
     """Told from the plan and the gaps, since a query's own terms may be a model's."""
-    sources = list(dict.fromkeys(source_name(search.source) for search in searches if not search.failure))
+    answered = (search.source for search in searches if not search.failure)
+    sources = [source_name(source) for source in dict.fromkeys(answered) if source not in _LOOK_UPS]
     if not sources:
         return ""
     subject = _gaps(state.rounds[-2].gaps) if len(state.rounds) > 1 else _subject(state.plan or Plan())

@@ -5,7 +5,7 @@ from itertools import takewhile
 
 from deepboner.research.evidence.findings import Candidate, Finding
 from deepboner.research.evidence.records import Record, Trial
-from deepboner.research.prose import Span, bold
+from deepboner.research.prose import Span, bold, italic
 from deepboner.research.report import trials
 from deepboner.research.report.citations import citations
 from deepboner.research.report.report import Report
@@ -56,6 +56,10 @@ class Shortlist:
 
     def title(self, candidate: Candidate) -> str:
         return capital(self.name(candidate))
+
+    def tagged_title(self, candidate: Candidate) -> list[Span]:
+        marks = ", ".join(tags(candidate))
+        return [bold(self.title(candidate)), *([italic(f" ({marks})")] if marks else [])]
 
     def statement(self, statement: Statement, most: int | None = None) -> list[Span]:
         cited = citations(statement.records, self.records, most)

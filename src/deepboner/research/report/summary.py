@@ -108,7 +108,7 @@ def _leaders(shortlist: Shortlist, shown: int) -> list[Block]:
         blocks.append(paragraph(*cautions[:-1], cautions[-1].text.rstrip()))
     if rest := shortlist.leading[shown:]:
         names = (f"{shortlist.name(candidate)} ({_grade_and_status(candidate)})" for candidate in rest)
-        blocks.append(paragraph(f"Also in the report: {first_few(names, 4)}."))
+        blocks.append(paragraph(f"Also in the report: {first_few(names, max(3, 2 * shown - 2))}."))
     return blocks
 
 

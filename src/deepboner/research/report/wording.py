@@ -49,6 +49,7 @@ _CAVEATS: dict[Caveat, str] = {
     "pilot": "pilot",
     "subgroup": "subgroup",
     "within_arm": "change within one arm",
+    "background": "named as a treatment, not studied here",
     "secondary_outcome": "secondary outcome",
     "combination": "in combination",
     "active_comparator": "active comparator",
@@ -98,7 +99,8 @@ def first_few(names: Iterable[str], most: int) -> str:
 
 def capital(text: str) -> str:
     """Raise the first letter, unless its case carries meaning, as in "mTOR" or "β-alanine"."""
-    return text[:1].upper() + text[1:] if text[:1].isascii() and not text[1:2].isupper() else text
+    is_plain = text[:1].isascii() and text.partition(" ")[0].islower()
+    return text[:1].upper() + text[1:] if is_plain else text
 
 
 def sentence(text: str) -> str:
