@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz import process
@@ -52,18 +53,18 @@ def other_names(drug: str) -> list[str]:
     return dictionary().synonyms.get(drug, [])[:4]
 
 
-def closest_drug(word: str) -> str | None:
-    """The drug that a misspelt word most likely means: one slip away, or two in a long word."""
+def closest_drug(word: str, slips: int | None = None) -> str | None:
+    """The marketed drug that a misspelt word most likely means: one slip away, or two in a long word."""
     key = key_of(word)
     if len(key) < 6:
         return None
     known = dictionary()
-    names = [name for name, drug in known.names.items() if name == key_of(drug) and name[0] == key[0]]
-    names = [name for name in names if known.kinds[known.names[name]] not in ("doubtful", "named")]
-    match = process.extractOne(
-        key, names, scorer=DamerauLevenshtein.distance, score_cutoff=1 + (len(key) > 9)
-    )
-    return known.names[match[0]] if match else None
+    names = [
+        drug for drug, kind in known.kinds.items() if drug[0] == key[0] and kind not in ("doubtful", "named")
+    ]
+    most = slips or 1 + (len(key) > 9)
+    match = process.extractOne(key, names, scorer=DamerauLevenshtein.distance, score_cutoff=most)
+    return match[0] if match else None
 
 
 def _scan(folded: str, known: Dictionary) -> Iterator[Mention]:
@@ -75,7 +76,7 @@ def _scan(folded: str, known: Dictionary) -> Iterator[Mention]:
         first = word[0]
         drug, length = _longest_name(folded, words, index, known) if first in known.longest else (None, 1)
         if drug is None and has_stem(first) and first not in drug_words("not_drugs"):
-            drug = first
+            drug = _unlisted(first)
         if drug is not None:
             taken = index + length
             while (
@@ -85,6 +86,14 @@ def _scan(folded: str, known: Dictionary) -> Iterator[Mention]:
             ):
                 taken += 1
             yield Mention(word.start(), words[taken - 1].end(), drug)
+
+
+@lru_cache(maxsize=4096)
+def _unlisted(word: str) -> str | None:
+    """A word that is built like a drug's name may be a misprint of one, a metabolite, or a new drug."""
+    if word.startswith(("nor", "hydroxy", "desmethyl", "demethyl", "dehydro", "desethyl")):
+        return None
+    return closest_drug(word, slips=1) or word
 
 
 def _longest_name(

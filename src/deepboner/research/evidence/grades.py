@@ -2,7 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from deepboner.research.evidence.findings import Design, Finding, Grade
 
@@ -12,6 +14,8 @@ SIZEABLE = 100
 """A trial of fewer people cannot refute a drug, and does not count towards `strong`."""
 OUTWEIGHS = 4
 """Studies are comparable until one side has this many times the participants of the other."""
+
+Pooling = Literal["trials of the drug", "trials of many drugs", "other studies"]
 
 _WEIGHTS: dict[Design, float] = {
     "meta_analysis": 12,
@@ -26,6 +30,7 @@ _WEIGHTS: dict[Design, float] = {
 }
 _ANECDOTES = ("review", "case_report", "unknown", "laboratory")
 _MOST_FROM_ANECDOTES = 6
+_MENTION_WEIGHT = 0.2
 _UNSIZED_META_ANALYSIS = 500
 _NAMES: dict[Design, tuple[str, str]] = {
     "meta_analysis": ("meta-analysis", "meta-analyses"),
@@ -55,17 +60,19 @@ class Assessment:
     """The findings that the grade stands on."""
 
 
-def assess(findings: list[Finding], trials: int, unrandomised: frozenset[str] = frozenset()) -> Assessment:
-    """Grade findings from separate studies. `unrandomised` holds the meta-analyses of other studies than trials."""
+def assess(findings: list[Finding], trials: int, pooling: Mapping[str, Pooling]) -> Assessment:
+    """Grade findings from separate studies. `pooling` describes each meta-analysis, by its record."""
     human = [finding for finding in findings if not _is_preclinical(finding)]
     helped = [finding for finding in human if finding.direction == "benefit"]
     failed = [finding for finding in human if _is_negative(finding)]
     firm = [
-        finding for finding in helped + failed if _is_firm(finding) and finding.record not in unrandomised
+        finding
+        for finding in helped + failed
+        if _is_firm(finding) and pooling.get(finding.record) != "other studies"
     ]
     pro, con = [f for f in firm if f.direction == "benefit"], [f for f in firm if f.direction != "benefit"]
     if pro:
-        return _with_trials(pro, con)
+        return _with_trials(pro, con, pooling)
     if any(_refutes(finding) for finding in con):
         small = [
             finding for finding in helped if finding.design == "randomised_trial" and not _is_partial(finding)
@@ -91,12 +98,14 @@ def weight(findings: list[Finding]) -> float:
 
 
 def finding_weight(finding: Finding) -> float:
+    if "background" in finding.caveats:
+        return _MENTION_WEIGHT
     design = "laboratory" if _is_preclinical(finding) else finding.design
     size = math.log10(min(max(_people([finding]), 10), 10_000)) / 2
     return (
         _WEIGHTS[design]
         * size
-        * 0.6 ** len(finding.caveats)
+        * 0.7 ** len(finding.caveats)
         * (0.25 if finding.direction == "unclear" else 1)
     )
 
@@ -131,17 +140,19 @@ def _people(findings: list[Finding]) -> int:
     return sum(f.size or (_UNSIZED_META_ANALYSIS if f.design == "meta_analysis" else 20) for f in findings)
 
 
-def _with_trials(pro: list[Finding], con: list[Finding]) -> Assessment:
+def _with_trials(pro: list[Finding], con: list[Finding], pooling: Mapping[str, Pooling]) -> Assessment:
     if _people(con) >= OUTWEIGHS * _people(pro):
         return _against(con, pro)
     if OUTWEIGHS * _people(con) > _people(pro):
         return _mixed(pro, con)
     sizeable = [finding for finding in pro if _people([finding]) >= SIZEABLE]
-    pooled = any(finding.design == "meta_analysis" for finding in sizeable)
+    pooled = any(pooling.get(finding.record) == "trials of the drug" for finding in sizeable)
+    # Matching another drug shows an effect only if that one has an effect.
+    proven = any("active_comparator" not in finding.caveats or finding.sure for finding in sizeable)
     several = len(sizeable) >= 3 or (len(sizeable) == 2 and _people(sizeable) >= 4 * SIZEABLE)
     consistent = len(con) * OUTWEIGHS <= len(pro) or not any(map(_refutes, con))
     reason = f"Benefit in {_count(pro)}" + (f", outweighing {_count(con)} without benefit." if con else ".")
-    return Assessment("strong" if (pooled or several) and consistent else "moderate", reason, pro)
+    return Assessment("strong" if (pooled or several) and proven and consistent else "moderate", reason, pro)
 
 
 def _without_trials(helped: list[Finding], failed: list[Finding]) -> Assessment:
@@ -188,10 +199,15 @@ def _failure(con: list[Finding]) -> str:
 def _why_untested(findings: list[Finding], failed: list[Finding], trials: int) -> str:
     if failed:
         return f"{_failure(failed).capitalize()} in {_count(failed)}, which is too little to settle it."
-    if findings:
-        return f"Studied in {_count(findings)}, with no benefit over no treatment that could be read."
+    if studies := [finding for finding in findings if "background" not in finding.caveats]:
+        rivalled = all("active_comparator" in finding.caveats for finding in studies)
+        why = "only against other treatments" if rivalled else "with no clear result"
+        return f"Studied in {_count(studies)}, {why}."
     if trials:
         return f"{trials} registered {'trial' if trials == 1 else 'trials'}, and no result was retrieved."
+    if findings:
+        papers = "1 paper" if len(findings) == 1 else f"{len(findings)} papers"
+        return f"Named as a treatment in {papers}, but no study of it was retrieved."
     return "No study of it for this condition was retrieved."
 
 

@@ -10,7 +10,7 @@ from deepboner.research.evidence.approvals import approved_for, drug_status
 from deepboner.research.evidence.classes import in_class, members
 from deepboner.research.evidence.drugs import find_drugs, kind_of
 from deepboner.research.evidence.findings import GRADES, Candidate, DrugFacts, Finding, Passage
-from deepboner.research.evidence.grades import assess, finding_weight, weight
+from deepboner.research.evidence.grades import Pooling, assess, finding_weight, weight
 from deepboner.research.evidence.records import Record
 from deepboner.research.evidence.registrations import tested_drugs, trial_condition
 from deepboner.research.evidence.sentences import split
@@ -20,6 +20,8 @@ from deepboner.research.plan import Concept, Plan
 
 _NAMED_SHAPES = ("drug_for_condition", "comparison", "uses_of_drug")
 _TRIAL_WEIGHT = 0.5
+_MOST_MENTIONS = 2
+_MOST_ONLY_NAMED = 10
 _REGISTRATION = re.compile(r"NCT\d{8}")
 
 
@@ -56,6 +58,9 @@ def grade(
         if not plan.approved_only or drug in plan.drugs or _may_be_approved(candidate):
             candidates.append(candidate)
     candidates.sort(key=_order)
+    only_named = [c for c in candidates if _is_only_named(c) and c.drug not in plan.drugs]
+    dropped = {(candidate.drug, candidate.condition) for candidate in only_named[_MOST_ONLY_NAMED:]}
+    candidates = [c for c in candidates if (c.drug, c.condition) not in dropped]
     return candidates if plan.shape == "uses_of_drug" else _one_for_each_drug(candidates)
 
 
@@ -148,9 +153,10 @@ def _one_for_each_study(
 def _graded(
     plan: Plan, drug: str, condition: str, found: _Evidence, records: Mapping[str, Record]
 ) -> Candidate:
-    pooled = (finding.record for finding in found.findings if finding.design == "meta_analysis")
-    unrandomised = frozenset(key for key in pooled if not _pools_trials(records[key]))
-    assessment = assess(found.findings, len(found.trials), unrandomised)
+    pooling = {
+        f.record: _pooling(records[f.record], drug) for f in found.findings if f.design == "meta_analysis"
+    }
+    assessment = assess(found.findings, len(found.trials), pooling)
     total = weight(assessment.basis) + _TRIAL_WEIGHT * min(len(found.trials), 10)
     reason = assessment.reason
     if plan.aspect and assessment.grade not in ("untested", "against"):
@@ -159,6 +165,7 @@ def _graded(
             total /= 2
             reason = f"{reason[:-1]}; no quoted result names {plan.aspect.name}."
     basis = {finding.record for finding in assessment.basis}
+    ranked = sorted(found.findings, key=lambda f: (f.record not in basis, -finding_weight(f), f.record))
     return Candidate(
         drug=drug,
         condition=condition,
@@ -166,18 +173,25 @@ def _graded(
         reason=reason,
         weight=round(total, 2),
         indirect=_route(plan, drug, condition, found),
-        findings=sorted(found.findings, key=lambda f: (f.record not in basis, -finding_weight(f), f.record)),
+        findings=[f for f in ranked if "background" not in f.caveats] or ranked[:_MOST_MENTIONS],
         trials=sorted(found.trials, reverse=True),
     )
 
 
-def _pools_trials(record: Record) -> bool:
-    text = fold(f"{record.title} {record.abstract}")
-    if re.search(r"observational|cohort|case-control|retrospective", text):
-        return bool(re.search(r"randomi[sz]ed", fold(record.title)))
+def _pooling(record: Record, drug: str) -> Pooling:
+    title, text = fold(record.title), fold(record.abstract)
+    if re.search(r"observational|cohort|case-control|retrospective", f"{title} {text}"):
+        of_trials = re.search(r"randomi[sz]ed", title) and not re.search("observational", title)
+    else:
+        of_trials = (
+            re.search(r"randomi[sz]ed|\brcts?\b|placebo|trials|double-blind", f"{title} {text}") or not text
+        )
+    if not of_trials:
+        return "other studies"
+    # A review of a whole field may hold one small trial of this drug.
+    drugs = {mention.drug for mention in find_drugs(record.title) or find_drugs(record.abstract)}
     return (
-        bool(re.search(r"randomi[sz]ed|\brcts?\b|placebo|controlled trials|double-blind", text))
-        or not record.abstract
+        "trials of the drug" if (drug in drugs and len(drugs) <= 2) or not drugs else "trials of many drugs"
     )
 
 
@@ -187,6 +201,10 @@ def _route(plan: Plan, drug: str, condition: str, found: _Evidence) -> str | Non
     if plan.shape == "condition" and drug in plan.drugs and not found.findings and not found.trials:
         return "acts on a target linked to the condition"
     return None
+
+
+def _is_only_named(candidate: Candidate) -> bool:
+    return not candidate.trials and all("background" in finding.caveats for finding in candidate.findings)
 
 
 def _may_be_approved(candidate: Candidate) -> bool:

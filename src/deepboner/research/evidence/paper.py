@@ -1,6 +1,8 @@
 """A paper made ready for reading: its sentences, its drugs, and which sentences report its own results."""
 
+import re
 from bisect import bisect_left
+from collections import Counter
 from functools import cached_property
 
 from deepboner.research.evidence.drugs import Mention
@@ -10,6 +12,8 @@ from deepboner.research.evidence.screening import is_instruction
 from deepboner.research.evidence.sentences import Sentence, sentences
 from deepboner.research.evidence.study import Study, describe_study
 from deepboner.research.evidence.wording import cue, fold
+
+_WITH_PLACEBO = re.compile(r"(?: plus | ?\+ ?)placebo")
 
 
 class Paper:
@@ -35,13 +39,13 @@ class Paper:
     def words(self, sentence: Sentence) -> str:
         return self.folded[sentence.start : sentence.end]
 
+    def mentions_between(self, start: int, end: int) -> list[Mention]:
+        return self.mentions[bisect_left(self.mentions, (start,)) : bisect_left(self.mentions, (end,))]
+
     def mentions_in(self, sentence: Sentence) -> list[Mention]:
         """With offsets in the sentence."""
-        first, last = (bisect_left(self.mentions, (at,)) for at in (sentence.start, sentence.end))
-        return [
-            Mention(m.start - sentence.start, m.end - sentence.start, m.drug)
-            for m in self.mentions[first:last]
-        ]
+        at = sentence.start
+        return [Mention(m.start - at, m.end - at, m.drug) for m in self.mentions_between(at, sentence.end)]
 
     @cached_property
     def reported(self) -> list[Sentence]:
@@ -70,11 +74,19 @@ class Paper:
 
     @cached_property
     def background(self) -> set[str]:
-        """Drugs that the title shows were not on trial: taken by everybody, failed before, or to blame."""
+        """Drugs that were not on trial: taken by everybody, failed before, or to blame."""
         title = self.sentences[0]
-        words = self.words(title)
-        mentions = self.mentions_in(title)
-        return {m.drug for m in mentions} - {m.drug for m in mentions if was_tested(words, m)}
+        words, mentions = self.words(title), self.mentions_in(title)
+        dismissed = {m.drug for m in mentions} - {m.drug for m in mentions if was_tested(words, m)}
+        return dismissed | {m.drug for m in self.mentions if self._is_in_control_arm(m)}
+
+    def _is_in_control_arm(self, mention: Mention) -> bool:
+        """As in "placebo plus methotrexate". A double-dummy trial writes every arm so, and is left alone."""
+        before = self.folded[max(0, mention.start - 16) : mention.start]
+        beside = re.search(r"placebo(?: plus | ?\+ ?)$", before) or _WITH_PLACEBO.match(
+            self.folded, mention.end
+        )
+        return bool(beside) and "dummy" not in self.folded
 
     @cached_property
     def tested(self) -> list[str]:
@@ -90,6 +102,30 @@ class Paper:
             if was_tested(self.words(sentence), mention)
         ]
         return [drug for drug in dict.fromkeys(titled + given) if drug not in self.background]
+
+    @cached_property
+    def studied(self) -> set[str]:
+        """The drugs that a finding may be about. A trial says nothing of a drug that it only mentions."""
+        counts = Counter(mention.drug for mention in self.mentions)
+        title = self.sentences[0]
+        if cue("study.not_efficacy").search(self.words(title)) and not self.study.placebo:
+            return set()
+        if self.study.design == "randomised_trial" and self.tested:
+            return set(self.tested)
+        if self.study.design in ("review", "meta_analysis") or len(counts) == 1:
+            return set(counts) - self.background
+        return {drug for drug in counts if drug in self.tested or counts[drug] > 1} - self.background
+
+    @cached_property
+    def head_to_head(self) -> bool:
+        """Every arm had an active treatment, and the drug was not simply added to the others'."""
+        if self.study.design not in ("randomised_trial", "controlled_study", "meta_analysis"):
+            return False
+        if self.study.placebo and "dummy" not in self.folded:
+            return False
+        title = self.words(self.sentences[0])
+        compares = len(self.tested) > 1 or cue("study.head_to_head").search(title)
+        return bool(compares) and not cue("study.added").search(title)
 
     def dose(self, drug: str) -> str | None:
         spans = (dose_span(self.folded, mention) for mention in self.mentions if mention.drug == drug)

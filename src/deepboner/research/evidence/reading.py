@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from deepboner.research.evidence.claims import is_aim
 from deepboner.research.evidence.estimates import effect_span
 from deepboner.research.evidence.findings import Caveat, Finding, Passage
+from deepboner.research.evidence.leads import Lead, leads
 from deepboner.research.evidence.paper import Paper
 from deepboner.research.evidence.records import Record
 from deepboner.research.evidence.registrations import posted_findings
@@ -23,7 +24,7 @@ class Reading:
 
 
 def read(record: Record, plan: Plan) -> Reading:
-    """Read for the plan's condition and those similar to it, or with none for the one that the record treats."""
+    """Read for the plan's condition and those like it, or with none for the one that the record treats."""
     if record.kind in ("label", "database", "web") or record.standing in ("retracted", "notice"):
         return Reading()
     if record.trial:
@@ -34,8 +35,9 @@ def read(record: Record, plan: Plan) -> Reading:
     concepts = [plan.condition, *plan.similar] if plan.condition else treated_conditions(paper.sentences)
     for concept in concepts:
         topic = find_topic(paper.text, paper.sentences, concept, plan.aspect)
-        if topic and not paper.study.planned and (findings := _findings(paper, topic)):
-            return Reading(findings, _safety(paper, {finding.drug for finding in findings}))
+        if topic and (findings := _findings(paper, topic)):
+            studied = {finding.drug for finding in findings if "background" not in finding.caveats}
+            return Reading(findings, _safety(paper, studied))
     return Reading()
 
 
@@ -44,7 +46,28 @@ def _findings(paper: Paper, topic: Topic) -> list[Finding]:
     for result in results(paper, topic):
         by_drug.setdefault(result.claim.drug, []).append(result)
     chosen = (decisive(paper, topic, found) for found in by_drug.values())
-    return [_finding(paper, topic, result) for result in chosen if result]
+    findings = [_finding(paper, topic, result) for result in chosen if result]
+    unread = leads(paper, topic, {finding.drug for finding in findings})
+    return findings + [_without_result(paper, topic, lead) for lead in unread]
+
+
+def _without_result(paper: Paper, topic: Topic, lead: Lead) -> Finding:
+    finding = Finding(
+        record=paper.record.id,
+        drug=lead.drug,
+        condition=topic.concept.name,
+        quote=lead.sentence.text,
+        direction="unclear",
+    )
+    study = paper.study
+    if not lead.studied:
+        # The paper's own design and size say nothing about a drug that it only names.
+        return finding.model_copy(
+            update={"caveats": ["background"], "design": "review" if study.design == "review" else "unknown"}
+        )
+    caveats = [*study.caveats, *(["active_comparator"] if paper.head_to_head else [])]
+    described = {"design": study.design, "species": study.species, "size": study.size, "caveats": caveats}
+    return finding.model_copy(update={**described, "dose": paper.dose(lead.drug)})
 
 
 def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
@@ -65,7 +88,7 @@ def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
         effect=quote[clause.start + effect[0] : clause.start + effect[1]] if effect else None,
         design=study.design,
         species=study.species,
-        size=study.size,
+        size=None if study.design == "meta_analysis" and len(paper.studied) > 2 else study.size,
         caveats=list(dict.fromkeys(caveats)),
     )
 
@@ -79,7 +102,7 @@ def _placebo(paper: Paper, caveats: list[Caveat]) -> str | None:
 
 
 def _safety(paper: Paper, drugs: set[str]) -> dict[str, list[Passage]]:
-    if paper.study.species != "human":
+    if paper.study.species != "human" or not drugs:
         return {}
     found: dict[str, list[Passage]] = {}
     for sentence in paper.reported:

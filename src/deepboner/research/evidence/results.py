@@ -4,17 +4,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from deepboner.research.evidence.claims import Claim, Setting, claims, is_about_safety, is_aim
+from deepboner.research.evidence.arms import Claim, Setting
+from deepboner.research.evidence.claims import claims, is_aim
 from deepboner.research.evidence.clauses import Span, mask_brackets
-from deepboner.research.evidence.conditions import find_conditions
+from deepboner.research.evidence.estimates import effect_span
 from deepboner.research.evidence.findings import Caveat, Direction
-from deepboner.research.evidence.outcomes import content_words, measures
+from deepboner.research.evidence.outcomes import content_words
 from deepboner.research.evidence.paper import Paper
+from deepboner.research.evidence.relevance import blamed_drugs, is_relevant
 from deepboner.research.evidence.sentences import Sentence
-from deepboner.research.evidence.topics import Topic, is_caused, is_other, pattern_of
+from deepboner.research.evidence.topics import Topic, pattern_of
 from deepboner.research.evidence.wording import cue
-
-_CONTROLLED = ("randomised_trial", "controlled_study", "meta_analysis")
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,7 @@ class Result:
     concluding: bool
     on_aspect: bool
     hedged: bool
+    has_figures: bool
     sure: bool = False
 
     def with_claim(self, direction: Direction | None = None, caveat: Caveat | None = None) -> "Result":
@@ -36,25 +37,20 @@ class Result:
 
 
 def results(paper: Paper, topic: Topic) -> Iterator[Result]:
-    if topic.standing == "setting":
+    if topic.standing == "setting" or paper.study.planned:
         return
-    study = paper.study
-    implied = paper.tested[0] if len(paper.tested) == 1 and study.design != "review" else None
-    head_to_head = study.design in _CONTROLLED and not study.placebo
+    implied = paper.tested[0] if len(paper.tested) == 1 and paper.study.design != "review" else None
+    eligible = paper.studied - blamed_drugs(paper, topic)
     primary = _primary_outcome(paper)
-    blamed = _blamed(paper, topic)
-    for sentence in paper.reported:
+    for sentence in paper.reported if eligible else []:
         words = paper.words(sentence)
         mentions = paper.mentions_in(sentence)
-        if (not mentions and not implied) or (is_aim(words) and not re.search(r"\bp ?[<=]|95%", words)):
+        if (not mentions and not implied) or is_aim(words):
             continue
-        spans = tuple(
-            (a - sentence.start, b - sentence.start) for a, b in topic.named_in(sentence.start, sentence.end)
-        )
-        for claim in claims(words, mentions, Setting(spans, implied, head_to_head)):
-            if claim.drug in paper.background or claim.drug in blamed:
-                continue
-            if _is_relevant(paper, topic, sentence, claim, spans):
+        named = topic.named_in(sentence.start, sentence.end)
+        spans = tuple((start - sentence.start, end - sentence.start) for start, end in named)
+        for claim in claims(words, mentions, Setting(spans, implied, paper.head_to_head)):
+            if claim.drug in eligible and is_relevant(paper, topic, sentence, claim, spans):
                 yield _result(paper, topic, sentence, claim, primary)
 
 
@@ -94,30 +90,32 @@ def _outweighs(deciding: list[Result], direction: Direction) -> bool:
 
 
 def _inconclusive(paper: Paper, topic: Topic, found: list[Result]) -> Result | None:
-    """A study of the drug in people with the condition is worth listing even when its direction cannot be read."""
+    """A study of the drug in people with the condition is worth listing even with no direction."""
     in_people = paper.study.species == "human" and paper.study.design not in (
         "review",
         "unknown",
         "case_report",
     )
-    named = [result for result in found if result.claim.named and result.outcome]
+    named = [result for result in found if result.claim.named and (result.outcome or result.concluding)]
     if in_people and topic.standing == "main" and named and named[0].claim.drug in paper.tested:
-        return max(named, key=_quotability)
+        return max(named, key=lambda result: (result.primary, result.concluding))
     return None
 
 
 def _quotability(result: Result) -> tuple[bool, ...]:
     """A quote should stand alone: name the drug, and give the main outcome with its figures."""
     claim = result.claim
+    tested = claim.clause.significant or claim.direction == "no_effect"
     return (
         claim.named,
         result.primary,
         result.sentence.section not in ("title", "full_text"),
         "active_comparator" not in claim.caveats,
-        bool(claim.comparator and claim.clause.significant and result.outcome),
-        not result.hedged,
+        bool(claim.comparator and tested and result.outcome and result.has_figures),
         result.concluding,
+        not result.hedged,
         bool(result.outcome),
+        tested,
     )
 
 
@@ -140,6 +138,7 @@ def _result(paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, primar
         concluding=concluding,
         on_aspect=bool(topic.aspect and pattern_of(topic.aspect).search(outcome)),
         hedged=bool(cue("changes.hedge").search(words, clause.start, clause.verb[1])),
+        has_figures=effect_span(own) is not None,
     )
     if (cue("study.subgroup").search(words) and not concluding) or cue("study.subgroup").search(own):
         result = result.with_claim(caveat="subgroup")
@@ -155,7 +154,7 @@ def _outcome_name(words: str, span: Span) -> Span | None:
     if not named:
         return None
     first = min(named, key=lambda match: (match.start(), -match.end()))
-    stop = r"(?!(?:the|in|of|and|or|with|on|for|to|a|an|was|were|is|had|at|by|as|than|from|that|their|both|\w+(?:ed|ly|ing))\b)"
+    stop = rf"(?!{cue('outcomes.not_in_name').pattern})"
     before = re.search(rf"(?:\b{stop}[a-z][\w-]* ){{0,2}}$", masked[span[0] : first.start()])
     after = re.match(
         r"(?: (?:scores?|rates?|intensity|severity|frequency|levels?|growth|scale|volume|size))*",
@@ -173,56 +172,3 @@ def _primary_outcome(paper: Paper) -> set[str]:
             ):
                 return content_words(re.sub(r"\d+", "", defined[1]))
     return set()
-
-
-def _blamed(paper: Paper, topic: Topic) -> set[str]:
-    """Drugs that the paper says caused the condition."""
-    blamed = set()
-    for start, end in topic.spans:
-        if not is_caused(paper.folded, (start, end)):
-            continue
-        for mention in paper.mentions:
-            before = paper.folded[mention.end : start] if 0 < start - mention.end < 50 else ""
-            after = paper.folded[end : mention.start] if 0 < mention.start - end < 60 else ""
-            if re.fullmatch(
-                r"(?: \(\w+\))?[ -](?:\w+ )?(?:induce[ds]|associated|related|evoked|cause[ds]?) (?:[\w-]+ ){0,2}",
-                before,
-            ):
-                blamed.add(mention.drug)
-            if cue("topics.caused_after").match(after, 1) and re.fullmatch(r"(?: [\w()-]+){1,6} ", after):
-                if paper.study.design == "case_report" or re.match(
-                    r" (?:induced|caused|due|secondary|associated)", after
-                ):
-                    blamed.add(mention.drug)
-    return blamed
-
-
-def _is_relevant(
-    paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, spans: tuple[Span, ...]
-) -> bool:
-    """Whether the claim is about the condition, and not a side effect, another illness or a laboratory value."""
-    words = paper.words(sentence)
-    clause = claim.clause
-    start, end = clause.outcome
-    outcome = mask_brackets(words)[start:end]
-    if is_about_safety(words, clause, spans) or cue("outcomes.not_outcomes").search(outcome):
-        return False
-    own = measures(topic.description, own=True).search(outcome)
-    named = any(start <= at < end for at, _ in spans)
-    if measures(topic.description, own=False).search(outcome) and not own:
-        return False
-    if claim.direction == "harm" and not (named or own or cue("outcomes.core").search(outcome)):
-        return False
-    if paper.study.design in ("review", "unknown") and cue("changes.hedge").search(
-        words, clause.start, clause.verb[1]
-    ):
-        return False
-    offset = sentence.start + start
-    others = [
-        other
-        for other in find_conditions(sentence.text[start:end])
-        if not other.symptom and is_other(topic, paper.folded, (offset + other.start, offset + other.end))
-    ]
-    if others and not named and not own:
-        return False
-    return topic.standing == "main" or named or bool(own and spans)

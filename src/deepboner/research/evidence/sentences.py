@@ -13,6 +13,7 @@ _LABEL = re.compile(
     r"(?:^|(?<=[.)] ))([A-Z][A-Z,/&' -]{2,60}|"
     r"(?:Background|Objective|Aim|Purpose|Introduction|Method|Design|Result|Finding|Conclusion|Interpretation)"
     r"s?(?:(?: and |/)\w+)?) ?: *"
+    r"|(?:^|(?<=[.)] ))(PURPOSE|BACKGROUND|OBJECTIVES?|(?:PATIENTS AND )?METHODS|RESULTS|CONCLUSIONS?) (?=[A-Z])"
 )
 _STOP = re.compile(r"""[.?!]["”')\]]?\s+(?=["“(\[]?(?:[A-Z0-9]|[a-zα-ω]{1,3}-?[A-Z]|[α-ω]))""")
 _ABBREVIATION = re.compile(
@@ -91,7 +92,9 @@ def _sections(abstract: str, offset: int) -> Iterator[tuple[int, int, Section]]:
         start = 0
         base = offset + line.start()
         for label in _LABEL.finditer(line[0]):
-            named = next((name for name, words in _SECTIONS if words.search(label[1].lower())), None)
+            named = next(
+                (name for name, words in _SECTIONS if words.search(label[0].lower().strip(": "))), None
+            )
             if named or label.start() == 0:
                 yield base + start, base + label.start(), section
                 start, section = label.end(), named or "unlabelled"

@@ -52,7 +52,7 @@ def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
         for key in sorted(keys, key=len, reverse=True)
         if key
     ]
-    return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms) or '(?!)'})(?:'?s)?(?![a-z0-9])")
+    return re.compile(rf"(?<![a-z0-9])(?:{'|'.join(forms) or '(?!)'})(?:'?s|y)?(?![a-z0-9])")
 
 
 def _spelling(word: str) -> str:
@@ -99,7 +99,9 @@ def find_topic(
 def is_other(topic: Topic, folded: str, span: Span) -> bool:
     """Whether a condition named here is neither the topic, nor a symptom, measure or wider name of it."""
     name = folded[slice(*span)]
-    if any(start < span[1] and span[0] < end for start, end in topic.spans) or _is_denied(folded, span):
+    if any(start <= span[1] + 1 and span[0] <= end + 1 for start, end in topic.spans) or _is_denied(
+        folded, span
+    ):
         return False
     return not (
         cue("outcomes.general_symptoms").fullmatch(name)
@@ -138,6 +140,10 @@ def is_caused(folded: str, span: Span) -> bool:
 
 
 def _is_denied(folded: str, span: Span) -> bool:
+    # "Respiratory depression" is not depression.
+    longer = cue("topics.homonyms").search(folded, max(0, span[0] - 24), span[1])
+    if longer and longer.start() < span[0]:
+        return True
     return bool(cue("topics.denied").search(folded[max(0, span[0] - 45) : span[0]]))
 
 
@@ -152,25 +158,23 @@ def _standing(topic: Topic, folded: str, parts: list[Sentence], others: list[Con
     lead = parts[0]
     title = folded[lead.start : lead.end]
     here = topic.named_in(lead.start, lead.end)
-    if here and not all(_is_population(folded, span) for span in here):
-        return "main"
     others = [other for other in others if not _is_listed_with(folded, other, here)]
     foreign = measures(topic.description, own=False).search(title) or cue("topics.procedure").search(title)
-    if others or foreign:
-        treats_other = foreign or any(
-            not _is_population(folded, (other.start, other.end)) for other in others
-        )
-        return (
-            "setting"
-            if treats_other and not measures(topic.description, own=True).search(title)
-            else "passing"
-        )
-    if here:
+    if not here:
+        return "passing" if others or foreign or not _is_throughout(topic, folded, parts) else "main"
+    if not all(_is_population(folded, span) for span in here) or not (others or foreign):
         return "main"
-    enrolled = any(
-        _is_population(folded, span) for span in topic.spans if span[0] < parts[len(parts) * 2 // 3].end
+    treats_other = foreign or any(not _is_population(folded, (other.start, other.end)) for other in others)
+    return (
+        "setting" if treats_other and not measures(topic.description, own=True).search(title) else "passing"
     )
-    return "main" if len(topic.spans) > 2 or (enrolled and len(topic.spans) > 1) else "passing"
+
+
+def _is_throughout(topic: Topic, folded: str, parts: list[Sentence]) -> bool:
+    """For a title that names no condition: the participants have this one, or the abstract keeps to it."""
+    early = [span for span in topic.spans if span[0] < parts[min(len(parts) - 1, 3)].end]
+    enrolled = any(cue("topics.enrolled").search(folded[max(0, start - 70) : start]) for start, _ in early)
+    return bool(early) and (len(topic.spans) > 2 or enrolled)
 
 
 def _is_listed_with(folded: str, other: ConditionMention, here: list[Span]) -> bool:

@@ -1,0 +1,113 @@
+"""Whether a claim is about the condition, and not a side effect, another illness or a laboratory value."""
+
+import re
+
+from deepboner.research.evidence.arms import Claim, within
+from deepboner.research.evidence.claims import is_about_safety
+from deepboner.research.evidence.clauses import Span, mask_brackets
+from deepboner.research.evidence.conditions import find_conditions
+from deepboner.research.evidence.outcomes import measures, polarity
+from deepboner.research.evidence.paper import Paper
+from deepboner.research.evidence.sentences import Sentence
+from deepboner.research.evidence.topics import Topic, is_caused, is_other
+from deepboner.research.evidence.wording import cue
+
+_CAUSES = re.compile(
+    r"(?: \(\w+\))?[ -](?:\w+ )?(?:induce[ds]|associated|related|evoked|cause[ds]?) (?:[\w-]+ ){0,2}"
+)
+_VERDICT = re.compile(
+    r"effective(?!ly)|efficac|benefi|superior|inferior|useful|helpful|active|activity|success|futil"
+)
+
+
+def blamed_drugs(paper: Paper, topic: Topic) -> set[str]:
+    """Drugs that the paper says caused the condition."""
+    blamed = set()
+    for start, end in (span for span in topic.spans if is_caused(paper.folded, span)):
+        for mention in paper.mentions_between(start - 50, end + 60):
+            if (mention.end < start and _CAUSES.fullmatch(paper.folded, mention.end, start)) or (
+                mention.start > end and _is_put_down_to(paper, paper.folded[end : mention.start])
+            ):
+                blamed.add(mention.drug)
+    return blamed
+
+
+def _is_put_down_to(paper: Paper, between: str) -> bool:
+    if not cue("topics.caused_after").match(between, 1) or not re.fullmatch(r"(?: [\w()-]+){1,7} ", between):
+        return False
+    # In a trial, "pain after ketamine" is the outcome.
+    return paper.study.design == "case_report" or bool(
+        re.search(r"induced|caused|due|secondary|associated", between)
+    )
+
+
+def is_relevant(
+    paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, spans: tuple[Span, ...]
+) -> bool:
+    words, clause = paper.words(sentence), claim.clause
+    masked = mask_brackets(words)
+    outcome = masked[slice(*clause.outcome)]
+    if is_about_safety(words, clause, spans) or cue("outcomes.not_outcomes").search(outcome):
+        return False
+    if cue("changes.at_start").search(masked, clause.start, clause.end):
+        return False
+    own = bool(measures(topic.description, own=True).search(outcome))
+    named = any(within(start, clause.outcome) for start, _ in spans)
+    if not own and measures(topic.description, own=False).search(outcome):
+        return False
+    if not own and not named and _names_other_condition(paper, topic, sentence, clause.outcome):
+        return False
+    if claim.direction == "harm" and not _shows_harm(masked, claim, named or own):
+        return False
+    verdict = bool(_VERDICT.search(masked, *clause.verb) or _VERDICT.match(outcome.strip()))
+    if paper.study.design in ("review", "unknown"):
+        in_clause = any(clause.start <= start < clause.end for start, _ in spans)
+        hedged = cue("changes.hedge").search(words, 0, clause.verb[1])
+        return not hedged and (
+            named
+            or (topic.standing == "main" and (own or verdict) and (in_clause or _is_focused(paper, topic)))
+        )
+    if topic.standing != "main":
+        return named or (own and bool(spans))
+    if masked.endswith("effectively", 0, clause.verb[1]) and not (named or own or polarity(masked)):
+        return False
+    return named or own or verdict or bool(polarity(outcome)) or _is_general(outcome, claim)
+
+
+def _is_focused(paper: Paper, topic: Topic) -> bool:
+    """A review speaks of many things, unless its title names this condition and no other."""
+    title = paper.sentences[0]
+    return bool(topic.named_in(title.start, title.end)) and not _names_other_condition(
+        paper, topic, title, (0, len(title.text))
+    )
+
+
+def _is_general(outcome: str, claim: Claim) -> bool:
+    """An outcome that the reader does not know counts when it is the trial's own, or is said to have improved."""
+    if claim.clause.movement == "better" and len(outcome.strip(" .,")) > 2:
+        return True
+    return bool(
+        re.search(r"primary|outcomes?|end ?points?|scores?|scale|measures?|clinical|placebo|groups", outcome)
+    ) or (len(outcome.strip(" .,")) < 3)
+
+
+def _shows_harm(masked: str, claim: Claim, is_condition: bool) -> bool:
+    """A wrong `harm` is costly, so it needs the condition itself, and a test or plain words."""
+    clause = claim.clause
+    is_core = is_condition or cue("outcomes.core").search(masked, *clause.outcome)
+    is_plain = (
+        len(masked[slice(*clause.outcome)].split()) <= 10 and "ratio" not in masked[slice(*clause.outcome)]
+    )
+    return (
+        bool(is_core)
+        and is_plain
+        and (clause.significant or clause.movement == "worse" or claim.comparator is not None)
+    )
+
+
+def _names_other_condition(paper: Paper, topic: Topic, sentence: Sentence, span: Span) -> bool:
+    offset = sentence.start + span[0]
+    return any(
+        not other.symptom and is_other(topic, paper.folded, (offset + other.start, offset + other.end))
+        for other in find_conditions(sentence.text[slice(*span)])
+    )
