@@ -17,7 +17,10 @@ Design = Literal[
     "unknown",
 ]
 Species = Literal["human", "animal", "cells", "unknown"]
-Caveat = Literal["pilot", "subgroup", "within_arm", "secondary_outcome", "combination", "active_comparator"]
+# "background" marks a paper that calls the drug a treatment and does not study it.
+Caveat = Literal[
+    "pilot", "subgroup", "within_arm", "secondary_outcome", "combination", "active_comparator", "background"
+]
 Grade = Literal["strong", "moderate", "mixed", "weak", "preclinical", "untested", "against"]
 DrugStatus = Literal["approved", "supplement", "investigational", "withdrawn", "unknown"]
 
