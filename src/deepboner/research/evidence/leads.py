@@ -1,0 +1,74 @@
+"""Drugs that a paper gives, or names as a treatment, without a result that can be read.
+
+They show no benefit. They are kept so that a treatment in use is listed as untested, and searched for,
+instead of being missing from the report.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from deepboner.research.evidence.conditions import find_conditions
+from deepboner.research.evidence.drugs import Mention, kind_of
+from deepboner.research.evidence.paper import Paper
+from deepboner.research.evidence.relevance import blamed_drugs
+from deepboner.research.evidence.screening import is_instruction
+from deepboner.research.evidence.sentences import Sentence
+from deepboner.research.evidence.topics import Topic, is_caused, is_other
+from deepboner.research.evidence.wording import cue
+
+_STUDIES = ("randomised_trial", "controlled_study", "uncontrolled_study")
+_LONGEST_QUOTE = 600
+
+
+class Lead(NamedTuple):
+    drug: str
+    sentence: Sentence
+    studied: bool
+    """People with the condition were given it in this study. Otherwise the paper only calls it a treatment."""
+
+
+def leads(paper: Paper, topic: Topic, read: set[str]) -> Iterator[Lead]:
+    """One for each drug that is not among those already `read`."""
+    done = read | blamed_drugs(paper, topic)
+    is_trial = topic.standing == "main" and paper.study.design in _STUDIES and not paper.study.planned
+    # The conclusion comes last, and says the most about a drug that was studied.
+    for sentence in reversed(paper.sentences):
+        mentions = [mention for mention in paper.mentions_in(sentence) if mention.drug not in done]
+        if not mentions or sentence.section == "full_text" or not _is_quotable(paper, sentence):
+            continue
+        for mention in mentions:
+            studied = is_trial and mention.drug in paper.tested and mention.drug in paper.studied
+            if mention.drug not in done and (
+                studied or _is_called_treatment(paper, topic, sentence, mention)
+            ):
+                done.add(mention.drug)
+                yield Lead(mention.drug, sentence, studied)
+
+
+def _is_quotable(paper: Paper, sentence: Sentence) -> bool:
+    is_short = len(sentence.text) < _LONGEST_QUOTE
+    return (
+        is_short
+        and not is_instruction(sentence.text)
+        and not cue("topics.excludes").search(paper.words(sentence))
+    )
+
+
+def _is_called_treatment(paper: Paper, topic: Topic, sentence: Sentence, mention: Mention) -> bool:
+    words = paper.words(sentence)
+    if kind_of(mention.drug) == "doubtful" or not cue("topics.treatment").search(words):
+        return False
+    if cue("mentions.to_blame").match(words, mention.end + 1):
+        return False
+    spans = [
+        span for span in topic.named_in(sentence.start, sentence.end) if not is_caused(paper.folded, span)
+    ]
+    if any(cue("topics.treated").search(paper.folded[max(sentence.start, at - 90) : at]) for at, _ in spans):
+        return not cue("topics.arose").search(words)
+    if topic.standing != "main" or paper.study.design in ("laboratory", "case_report"):
+        return False
+    at = sentence.start
+    others = (
+        is_other(topic, paper.folded, (at + c.start, at + c.end)) for c in find_conditions(sentence.text)
+    )
+    return not cue("topics.arose").search(words) and not any(others)
