@@ -3,7 +3,16 @@ from pathlib import Path
 
 import pytest
 
+from deepboner.research.sources.options import SERVICES
+
 _OWN_SETTINGS = ("DEEPBONER_", "SLACK_", "DISCORD_", "OPENAI_", "ANTHROPIC_", "DATABASE_URL", "DYNO")
+
+
+def pytest_collection_modifyitems(items):
+    """Only a test that downloads a model may reach beyond this machine."""
+    for item in items:
+        if item.get_closest_marker("download"):
+            item.add_marker(pytest.mark.enable_socket)
 
 
 @pytest.fixture(autouse=True)
@@ -13,6 +22,9 @@ def isolated_settings(monkeypatch, tmp_path):
         is_setting = name.startswith(_OWN_SETTINGS) and not name.startswith("DEEPBONER_TEST_")
         if is_setting or name.upper().endswith(("_API_KEY", "_PROXY")):
             monkeypatch.delenv(name)
+    # The socket guard does not reach into subprocesses, so no source is left at its real address.
+    for source in SERVICES:
+        monkeypatch.setenv(f"DEEPBONER_{source.upper()}_URL", "http://127.0.0.1:9/")
     monkeypatch.setenv("DEEPBONER_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
 

@@ -90,7 +90,7 @@ async def test_a_follow_up_finds_what_is_said_in_other_words(services):
             71,
             2025,
             "Ketamine for fibromyalgia: a randomised trial",
-            "RESULTS: Ketamine significantly reduced pain. Transaminases rose in two, with mild hepatic injury.",
+            "RESULTS: Ketamine significantly reduced pain. Transaminases rose, with mild hepatic injury.",
         )
     )
     async with services.sources() as sources:

@@ -69,7 +69,11 @@ def _gaps(state: State, candidates: list[Candidate], asked: list[Query]) -> Iter
         yield f"trials that contradict {listing(drugs, 'or')}", about(drugs, plan, "negative")
     promising = [c.drug for c in direct if c.grade in ("weak", "preclinical", "untested")][:8]
     if drugs := unasked(promising + plan.drugs + state.leads):
-        yield f"controlled trials of {listing(drugs)}", about(drugs, plan, "randomised", limit=60)
+        # In a small field every record on them can be read. In a large one, trials must not be crowded out.
+        if max((search.hits or 0 for search in state.searches if search.source == "pubmed"), default=0) < 150:
+            yield f"any study of {listing(drugs)}", about(drugs, plan, "any", limit=60)
+        else:
+            yield f"controlled trials of {listing(drugs)}", about(drugs, plan, "randomised", limit=60)
     explained = {h.drug for h in state.hypotheses if all(link.support for link in h.links)}
     unexplained = [c.drug for c in direct[:3] if c.drug not in explained and c.grade != "against"]
     if unexplained and not any(query.focus == "mechanism" for query in asked):
