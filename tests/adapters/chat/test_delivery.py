@@ -5,7 +5,7 @@ import pytest
 from deepboner.bot.messages import Button, File, Reply
 from deepboner.bot.platform import Delayed, Refused
 from deepboner.research.prose import bold, bullet, heading, link, note, paragraph, quote
-from tests.adapters.chat.desk import saying
+from tests.adapters.chat.desk import persistently, saying
 from tests.standins.chat import PASSING_FAULTS, Thread
 
 REPORT = Reply(files=[File(name="report.md", media_type="text/markdown", content=b"# Gout")])
@@ -137,3 +137,11 @@ async def test_messages_flow_again_after_a_dropped_socket(chat, bot):
     await chat.drop_socket()
     await chat.reply(thread, "still there?")
     assert (await bot.heard("still there?")).place.thread == thread.id
+
+
+async def test_a_whisper_that_stays_in_a_dm_is_not_doubled(chat, bot):
+    await chat.dm("help")
+    message = await bot.heard("help")
+    chat.fail("drop_after")
+    await persistently(lambda **_: bot.platform.whisper(message, saying("For example")))
+    assert [whisper.text for whisper in chat.whispers()] == ["For example"]

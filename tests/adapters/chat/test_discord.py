@@ -167,6 +167,7 @@ async def test_without_the_intent_it_works_by_mention_and_says_so(chat, connect)
     _, thread = await bot.session()
     await chat.reply(thread, "unreadable")
     await chat.reply(thread, "status", mention=True)
+    await bot.heard("status")
     await chat.dm("gout?")
     heard = (await bot.all_heard())[1:]
     assert [(m.text, m.mention_needed) for m in heard] == [("status", True), ("gout?", False)]

@@ -15,6 +15,7 @@ TYPED = "c.68G>A & p<0.05, &lt; <!channel> CYP2D6*4 HP:0001250 https://doi.org/1
 async def test_text_arrives_as_typed_by_command_mention_and_dm(chat, bot):
     for act in (chat.command, chat.mention, chat.dm):
         await act(TYPED)
+    await chat.until(lambda: len({message.id for message in bot.desk.received}) == 3)
     heard = await bot.all_heard()
     assert {(m.kind, m.place.direct) for m in heard} == {
         ("command", False),

@@ -64,6 +64,15 @@ async def test_the_socket_is_replaced_when_slack_asks(chat, bot):
 
 
 @slack_only
+async def test_a_socket_address_that_fails_is_replaced(chat, bot):
+    chat.lapsed_addresses = 1
+    await chat.drop_socket()
+    await chat.dm("gout?")
+    await bot.heard("gout?")
+    assert chat.connections == 2
+
+
+@slack_only
 async def test_the_bot_joins_a_public_channel_and_learns_that_it_is_not_shared(chat, bot):
     sent = await chat.command("gout?", channel="lobby")
     command = await bot.heard("gout?")
@@ -192,7 +201,7 @@ async def test_a_bad_token_fails_at_start_and_in_the_check(chat, connect, change
 
 @slack_only
 async def test_the_check_names_a_missing_scope_and_opens_no_socket(chat):
-    assert [check.ok for check in await SlackPlatform(chat.options()).check()] == [True] * 3
+    assert [check.ok for check in await SlackPlatform(chat.options()).check()] == [True] * 4
     chat.scopes.remove("files:read")
     (failed,) = [check for check in await SlackPlatform(chat.options()).check() if not check.ok]
     assert "files:read" in failed.detail

@@ -22,7 +22,7 @@ class Screen:
         if blocks:
             self.links = []
         self.text = "\n".join(filter(None, map(self._block, blocks))) if blocks else fallback
-        self.card = bool(blocks) and blocks[0]["type"] == "header"
+        self.card = bool(blocks) and blocks[0]["type"] in ("header", "divider")
         if len(blocks) > 50:
             self.faults.append("more than 50 blocks")
         self.too_long = units(json.dumps(blocks, ensure_ascii=False, separators=(",", ":"))) > 13_200

@@ -60,6 +60,9 @@ class WebApi(ChatStandIn):
         self.shared = {"shared"}
         self.homes = {}
         """Each person's App Home page."""
+        self.lapsed_addresses = 0
+        """How many of the next socket addresses will not work."""
+        self._tickets = set()
         self._files = {}
         self._responses = {}
         self._clock = 0
@@ -149,7 +152,12 @@ class WebApi(ChatStandIn):
         }
 
     def _apps_connections_open(self, _):
-        return {"url": self.url.replace("http", "ws") + "/socket"}
+        ticket = self._timestamp()
+        if self.lapsed_addresses:
+            self.lapsed_addresses -= 1
+        else:
+            self._tickets.add(ticket)
+        return {"url": f"{self.url.replace('http', 'ws')}/socket?ticket={ticket}"}
 
     def _chat_postmessage(self, body):
         message = self._show(self._render(body, self._thread(body["channel"], body.get("thread_ts"))))
@@ -176,6 +184,9 @@ class WebApi(ChatStandIn):
         else:
             self._whisper(sent.by, message)
         return web.Response(text="ok")
+
+    def _blocks_validate(self, body):
+        self._render({"blocks": json.loads(body["blocks"])}, Thread("nowhere"))
 
     def _views_publish(self, body):
         self.homes[body["user_id"][1:].lower()] = self._render(body["view"], Thread("home"))

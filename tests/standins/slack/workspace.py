@@ -182,6 +182,9 @@ class SlackStandIn(WebApi):
             await self._deliver(identifier)
 
     async def _serve_socket(self, request):
+        if request.query["ticket"] not in self._tickets:
+            return web.Response(status=408)
+        self._tickets.remove(request.query["ticket"])
         socket = web.WebSocketResponse(timeout=0.1)
         await socket.prepare(request)
         await socket.send_json({"type": "hello"})

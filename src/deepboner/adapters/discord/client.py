@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from contextlib import suppress
+from weakref import WeakValueDictionary
 
 import discord
 from discord import app_commands
@@ -37,7 +38,8 @@ class Client(discord.Client):
         self._desk = desk
         self._guild_ids = guild_ids
         self._has_content = has_content
-        self._in_order = asyncio.Lock()
+        self._noting_missed = asyncio.Lock()
+        self._in_order: WeakValueDictionary[int, asyncio.Lock] = WeakValueDictionary()
         self._missed: dict[int, tuple[int | None, int]] = {}
         """For each channel that may hold messages not yet stored: its server, and the id that they follow."""
         self._unanswered: dict[str, tuple[discord.Interaction, asyncio.Lock]] = {}
@@ -55,7 +57,7 @@ class Client(discord.Client):
 
     async def on_connect(self) -> None:
         """A new session, which unlike a resumed one replays nothing."""
-        async with self._in_order:
+        async with self._noting_missed:
             for place, last in await self._desk.open_threads("discord"):
                 if after := last or place.thread:
                     guild = int(place.space) if place.space else None
@@ -71,7 +73,7 @@ class Client(discord.Client):
     async def on_message(self, message: discord.Message) -> None:
         if not incoming.is_spoken(message):
             return
-        async with self._in_order:
+        async with await self._turn_in(message.channel.id):
             try:
                 await self._catch_up_with(message.channel.id)
                 await self._receive(message)
@@ -88,8 +90,10 @@ class Client(discord.Client):
             await self._interact(interaction, command, [], session)
 
     async def on_catch_up(self) -> None:
-        for channel in list(self._missed):
-            async with self._in_order:
+        async with self._noting_missed:
+            channels = list(self._missed)
+        for channel in channels:
+            async with await self._turn_in(channel):
                 try:
                     await self._catch_up_with(channel)
                 except Delayed as delay:
@@ -166,6 +170,11 @@ class Client(discord.Client):
             raise
         await self.acknowledge(identifier)
 
+    async def _turn_in(self, channel: int) -> asyncio.Lock:
+        """A channel's messages are stored in order, and none before it is known which were missed."""
+        async with self._noting_missed:
+            return self._in_order.setdefault(channel, asyncio.Lock())
+
     async def _is_outsider(self, user: int, guild: discord.Guild | None) -> bool:
         return await self.servers.is_outsider(user, guild, list(self.guilds))
 
@@ -179,9 +188,11 @@ class Client(discord.Client):
             return
         try:
             with discord_errors():
-                history = channel.history(after=discord.Object(after), limit=_CATCH_UP_MESSAGES)
+                history = channel.history(
+                    after=discord.Object(after), limit=_CATCH_UP_MESSAGES, oldest_first=False
+                )
                 missed = [message async for message in history]
-            for message in filter(incoming.is_spoken, missed):
+            for message in filter(incoming.is_spoken, reversed(missed)):
                 await self._receive(message)
         except Refused as refusal:
             logger.info("A Discord thread cannot be read any more: %s", refusal)

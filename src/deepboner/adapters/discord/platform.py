@@ -19,6 +19,7 @@ from deepboner.adapters.transfers import DOWNLOAD_TIMEOUT, check_size, network_e
 from deepboner.bot.chat_options import ChatOptions
 from deepboner.bot.messages import Incoming, Person, Place, Reply, Upload
 from deepboner.bot.platform import Check, Delayed, Desk, Refused
+from deepboner.bot.store.inbox import digest
 
 
 class DiscordPlatform:
@@ -68,12 +69,11 @@ class DiscordPlatform:
         await Delivery(self._channel(place), self._client.bot_user, key, self._clock).send(reply, again=again)
 
     async def whisper(self, message: Incoming, reply: Reply) -> None:
-        for part in parts(reply.model_copy(update={"files": []})):
-            # An interaction's token lasts 15 minutes, and a message has none.
-            if not await self._answer_interaction(message, part):
-                place = message.place if message.place.direct else await self._direct_place(message.sender)
-                with discord_errors():
-                    await self._channel(place).send(**part.arguments())
+        words = reply.model_copy(update={"files": []})
+        # An interaction's token lasts 15 minutes, and a message has none.
+        if not all([await self._answer_interaction(message, part) for part in parts(words)]):
+            place = message.place if message.place.direct else await self._direct_place(message.sender)
+            await self.post(place, words, key=digest(message.id, words.model_dump_json()), again=False)
 
     async def download(self, upload: Upload, *, max_bytes: int) -> bytes:
         """The address is signed, so the request carries no token."""

@@ -60,7 +60,7 @@ class SlackRefused(Refused):
 
 def library_logger() -> logging.Logger:
     """Below this level Slack's libraries log whole messages, whatever they say of a patient."""
-    logger = logging.getLogger("deepboner.slack_sdk")
+    logger = logging.getLogger("slack_sdk")
     logger.setLevel(logging.ERROR)
     return logger
 

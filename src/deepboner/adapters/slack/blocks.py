@@ -56,6 +56,8 @@ def layout(prose: list[Block], buttons: list[Button], *, card: bool) -> list[Jso
     if card and prose and _suits_header(prose[0]):
         blocks.append({"type": "header", "text": _label(prose[0].text, _HEADER_LIMIT)})
         prose = prose[1:]
+    elif card:
+        blocks.append({"type": "divider"})
     for kind, run in groupby(prose, key=lambda piece: piece.kind):
         if kind == "bullet":
             items = [_section(piece) for piece in run]

@@ -36,7 +36,8 @@ class Listeners:
 
         # Listeners run before the acknowledgement, so Slack sends again whatever was not stored.
         app = AsyncApp(
-            name="deepboner",
+            # Bolt sets the level of the logger that has this name.
+            name=library_logger().name,
             client=self._api.new_client(None),
             authorize=authorize,
             process_before_response=True,

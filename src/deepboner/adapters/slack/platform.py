@@ -8,7 +8,7 @@ from pydantic import SecretStr
 from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.error import BoltError
 
-from deepboner.adapters.slack import blocks, files, tokens
+from deepboner.adapters.slack import blocks, checks, files
 from deepboner.adapters.slack.api import SlackApi, SlackRefused
 from deepboner.adapters.slack.blocks import Json
 from deepboner.adapters.slack.delivery import NO_PREVIEWS, Delivery
@@ -17,11 +17,13 @@ from deepboner.adapters.slack.workspace import Workspace
 from deepboner.bot.chat_options import ChatOptions
 from deepboner.bot.messages import Incoming, Person, Place, Reply, Upload
 from deepboner.bot.platform import Check, Delayed, Desk, PlatformSetupError, Refused
+from deepboner.bot.store.inbox import digest
 from deepboner.research.prose import paragraph
 
 logger = logging.getLogger(__name__)
 
 _CONNECT_SECONDS = 30
+_PING_SECONDS = 3
 _CLOCK_SKEW_SECONDS = 600
 _MOVED = Reply(blocks=[paragraph("I have answered in your direct messages with me.")])
 
@@ -39,8 +41,8 @@ class SlackPlatform:
         async with AsyncExitStack() as stack:
             self._api = self._new_api()
             await stack.enter_async_context(self._api.http)
-            identity, granted = await tokens.identify(self._api)
-            if not (scopes := tokens.scope_check(granted)).ok:
+            identity, granted = await checks.identify(self._api)
+            if not (scopes := checks.scope_check(granted)).ok:
                 logger.warning("Slack scopes: %s", scopes.detail)
             self._workspace = Workspace(self._api, identity)
             stack.callback(self._workspace.close)
@@ -69,7 +71,7 @@ class SlackPlatform:
             await delivery.send(opening, again=again)
         if channel != place.channel:
             with suppress(Refused, Delayed):
-                await self._whisper_in_place(message, _messages(_MOVED)[0])
+                await self._show_ephemeral(message, _MOVED)
         await self._workspace.learn_channel(channel)
         return self._workspace.place(channel, thread or delivery.first)
 
@@ -78,12 +80,18 @@ class SlackPlatform:
         await delivery.send(reply, again=again)
 
     async def whisper(self, message: Incoming, reply: Reply) -> None:
-        for body in _messages(reply):
-            try:
-                await self._whisper_in_place(message, body)
-            except Refused:
-                channel = await self._direct_channel(message.sender)
-                await self._api.post("chat.postMessage", channel=channel, **NO_PREVIEWS, **body)
+        words = reply.model_copy(update={"files": []})
+        if message.place.direct and message.kind != "command":
+            channel, thread = message.place.channel, message.place.thread
+        else:
+            with suppress(Refused):
+                await self._show_ephemeral(message, words)
+                return
+            channel, thread = await self._direct_channel(message.sender), None
+        # A whisper comes with no word of earlier tries, so one that would stay is always looked for.
+        key = digest(message.id, words.model_dump_json())
+        delivery = Delivery(self._api, self._workspace.bot_user, channel, thread, key, _earliest(message))
+        await delivery.send(words, again=True)
 
     async def download(self, upload: Upload, *, max_bytes: int) -> bytes:
         return await files.download(self._api, upload, max_bytes)
@@ -106,24 +114,24 @@ class SlackPlatform:
     async def check(self) -> list[Check]:
         api = self._new_api()
         async with api.http:
-            return await tokens.checks(api, _reveal(self._options.slack_app_token))
+            return await checks.run(api, _reveal(self._options.slack_app_token))
 
     def _new_api(self) -> SlackApi:
         return SlackApi(self._options.slack_api_url, _reveal(self._options.slack_bot_token))
 
     async def _connect(self, desk: Desk, stack: AsyncExitStack) -> None:
         app_token = _reveal(self._options.slack_app_token)
-        address = await tokens.socket_address(self._api, app_token)
+        address = await checks.socket_address(self._api, app_token)
         try:
             app = Listeners(self._api, self._workspace, desk).app()
         except BoltError:
             raise PlatformSetupError(
                 "Unset SLACK_CLIENT_ID and SLACK_CLIENT_SECRET: they switch Slack's library to OAuth."
             ) from None
-        # The interval is also how soon a dropped socket is noticed.
-        handler = AsyncSocketModeHandler(app, app_token, ping_interval=3)
+        handler = AsyncSocketModeHandler(app, app_token, ping_interval=_PING_SECONDS)
         stack.push_async_callback(handler.client.close)
         handler.client.wss_uri = address
+        stack.callback(asyncio.create_task(_expire_addresses(handler)).cancel)
         try:
             async with asyncio.timeout(_CONNECT_SECONDS):
                 await handler.connect_async()  # type: ignore[no-untyped-call]
@@ -141,14 +149,21 @@ class SlackPlatform:
         except SlackRefused:
             raise refusal from None
 
-    async def _whisper_in_place(self, message: Incoming, body: Json) -> None:
+    async def _show_ephemeral(self, message: Incoming, reply: Reply) -> None:
         where = {"channel": message.place.channel, "thread_ts": message.place.thread}
-        if url := message.handle.get("response_url"):
-            await self._api.respond(url, {"response_type": "ephemeral", **NO_PREVIEWS, **body})
-        elif message.place.direct:
-            await self._api.post("chat.postMessage", **where, **NO_PREVIEWS, **body)
-        else:
-            await self._api.post("chat.postEphemeral", **where, user=message.sender.id, **body)
+        for body in _messages(reply):
+            if url := message.handle.get("response_url"):
+                await self._api.respond(url, {"response_type": "ephemeral", **NO_PREVIEWS, **body})
+            else:
+                await self._api.post("chat.postEphemeral", **where, user=message.sender.id, **body)
+
+
+async def _expire_addresses(handler: AsyncSocketModeHandler) -> None:
+    """A socket's address soon lapses, and the library would go on trying one that failed for ever."""
+    while True:
+        await asyncio.sleep(_PING_SECONDS)
+        if not await handler.client.is_connected():
+            handler.client.wss_uri = None
 
 
 def _reveal(token: SecretStr | None) -> str:

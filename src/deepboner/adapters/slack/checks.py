@@ -1,9 +1,13 @@
-"""Testing Slack's two tokens, with what to do when one fails."""
+"""Testing the Slack app's set-up, with what to do about each fault."""
+
+import json
 
 from deepboner.adapters.slack.api import SlackApi, SlackRefused, slack_errors
-from deepboner.adapters.slack.blocks import Json
+from deepboner.adapters.slack.blocks import Json, layout
 from deepboner.adapters.slack.manifest import scopes
-from deepboner.bot.platform import Check, Delayed, PlatformSetupError
+from deepboner.bot.messages import Button
+from deepboner.bot.platform import Check, Delayed, PlatformSetupError, Refused
+from deepboner.research.prose import bold, bullet, code, heading, link, note, quote
 
 _FIND_BOT_TOKEN = (
     "At https://api.slack.com/apps, open the app, then OAuth & Permissions, "
@@ -57,12 +61,12 @@ def scope_check(granted: set[str] | None) -> Check:
     return Check("Slack scopes", True, "All of the manifest's scopes are granted.")
 
 
-async def checks(api: SlackApi, app_token: str) -> list[Check]:
+async def run(api: SlackApi, app_token: str) -> list[Check]:
     found = []
     try:
         identity, granted = await identify(api)
         who = f"{identity.get('user', 'The bot')} in {identity.get('team', identity['team_id'])}."
-        found += [Check("Slack bot token", True, who), scope_check(granted)]
+        found += [Check("Slack bot token", True, who), scope_check(granted), await _layout_check(api)]
     except PlatformSetupError as error:
         found.append(Check("Slack bot token", False, str(error)))
     try:
@@ -72,6 +76,27 @@ async def checks(api: SlackApi, app_token: str) -> list[Check]:
     except PlatformSetupError as error:
         found.append(Check("Slack app token", False, str(error)))
     return found
+
+
+async def _layout_check(api: SlackApi) -> Check:
+    """Slack's own verdict on every kind of block that the bot sends. Nothing is posted."""
+    citation = link("PubMed", "https://pubmed.ncbi.nlm.nih.gov/")
+    prose = [
+        heading("Sample"),
+        bullet(bold("CYP2D6*4"), citation),
+        quote("p<0.05", code("x")),
+        note(citation),
+    ]
+    sample = layout(prose, [Button(label="Stop", command="stop", session="sample")], card=True)
+    try:
+        await api.post("blocks.validate", blocks=json.dumps(sample))
+    except (Refused, Delayed) as error:
+        if isinstance(error, SlackRefused) and error.code == "invalid_blocks":
+            return Check(
+                "Slack layout", False, "Slack rejects it, so replies go as plain text. Upgrade DeepBoner."
+            )
+        return Check("Slack layout", True, f"Not checked: {error}")
+    return Check("Slack layout", True, "Slack accepts the blocks that replies are made of.")
 
 
 def _check_form(name: str, token: str | None, mend: str) -> None:
