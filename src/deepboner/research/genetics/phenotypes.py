@@ -1,6 +1,10 @@
 """What is known of one patient's phenotype."""
 
+from typing import Literal
+
 from pydantic import BaseModel
+
+Sex = Literal["female", "male"]
 
 
 class PatientTerm(BaseModel, frozen=True):

@@ -50,7 +50,7 @@ def release_at(files: Path, home: Path) -> Release:
             header = ontology.read(500)
     except OSError as error:
         raise ReleaseError(
-            f"The HPO file {error.filename} cannot be read. Run `deepboner hpo install` or `deepboner hpo reset`."
+            f"The HPO file {error.filename} cannot be read. Run `deepboner hpo install` or `hpo reset`."
         ) from error
     key = hashlib.sha256(header + repr(sizes).encode()).hexdigest()[:16]
     return Release(files, home / "hpo" / "indexes" / key)

@@ -1,0 +1,1 @@
+"""The rare-disease benchmark: genes from terms, terms from text, and variants."""
