@@ -1,0 +1,1 @@
+"""What people bring: HPO ids, term lists and phenopackets."""

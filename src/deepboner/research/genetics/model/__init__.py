@@ -1,0 +1,1 @@
+"""What a model may do for a case. Importing these imports pydantic-ai."""

@@ -1,0 +1,1 @@
+"""A case as people and programs receive it."""

@@ -1,0 +1,34 @@
+"""The words that a case's summary, report and exports share."""
+
+from deepboner.research.genetics.phenotypes import PatientTerm
+from deepboner.research.genetics.variants.candidates import KeptVariant, VariantCandidate, VariantRanking
+from deepboner.research.report.wording import count
+
+CAUTION = "A ranking for review by a clinician, not a diagnosis."
+
+
+def term_with_words(term: PatientTerm) -> str:
+    is_plain = term.words.casefold().removesuffix("s") in ("", term.name.casefold().removesuffix("s"))
+    return term.name if is_plain else f"{term.name} (“{term.words}”)"
+
+
+def variant_name(variant: KeptVariant) -> str:
+    return f"{variant.locus} {variant.change}".strip()
+
+
+def mode(candidate: VariantCandidate) -> str:
+    name = "inheritance not checked" if candidate.mode == "not checked" else candidate.mode
+    return f"{name} ({'; '.join(candidate.remarks)})" if candidate.remarks else name
+
+
+def phenotype_fit(candidate: VariantCandidate, terms: int) -> str:
+    if not (match := candidate.phenotype):
+        return "no known link to these findings"
+    return f"matches {match.count} of {terms}" if match.tier == 1 else "tier two, through parent terms only"
+
+
+def funnel(variants: VariantRanking) -> str:
+    return (
+        f"{count(variants.records, 'record')} ({variants.assembly or 'assembly not stated'}, "
+        f"{variants.annotator}); {variants.kept:,} passed the filters."
+    )
