@@ -36,6 +36,10 @@ class Settings(BaseSettings, SourceOptions, ModelOptions, ChatOptions):
     deepboner_cache_mb: int = Field(default=500, ge=0)
     deepboner_keep_days: int = Field(default=0, ge=0)
     """Delete sessions untouched for this long. 0 keeps them."""
+    deepboner_hpo_url: str = (
+        "https://github.com/obophenotype/human-phenotype-ontology/releases/latest/download"
+    )
+    """The folder that `deepboner hpo install` downloads from."""
 
     deepboner_user_daily_limit: int = Field(default=20, ge=0)
     deepboner_daily_limit: int = Field(default=200, ge=0)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from deepboner.adapters.terminal import ask, chat_setup, database, demo, doctor, library, serve
+from deepboner.adapters.terminal import ask, chat_setup, database, demo, doctor, genes, hpo, library, serve
 
 app = typer.Typer(
     help="Which existing drugs might help? Every claim in the answer stands on a quoted sentence.",
@@ -17,6 +17,8 @@ app = typer.Typer(
 
 app.command()(ask.ask)
 app.command()(demo.demo)
+app.command()(genes.genes)
+app.add_typer(hpo.app, name="hpo")
 app.add_typer(library.app, name="library")
 app.command()(serve.serve)
 app.command()(serve.worker)
