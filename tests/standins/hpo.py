@@ -15,3 +15,12 @@ def hpo_home():
     sources = sorted(p for p in Path(genetics.__file__).parent.rglob("*.*") if p.suffix != ".pyc")
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
     return Path(tempfile.gettempdir()) / f"deepboner-tests-{getpass.getuser()}" / digest
+
+
+def share_indexes(home):
+    """Let a test's own home use the lasting indexes."""
+    indexes = hpo_home() / "hpo" / "indexes"
+    indexes.mkdir(parents=True, exist_ok=True)
+    (home / "hpo").mkdir(parents=True, exist_ok=True)
+    (home / "hpo" / "indexes").symlink_to(indexes, target_is_directory=True)
+    return home
