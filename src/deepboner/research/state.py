@@ -86,6 +86,12 @@ class Change(BaseModel):
     drug: str | None = None
     direction: Direction | None = None
     year: int | None = None
+    brought: list[str] = []
+    """The records that an `add` brought, which undoing it removes."""
+    attached: bool = False
+    """They came from a file, and `record` describes that file."""
+    version: int = 0
+    """The version of the report that it made. Changes that one message asked for share it."""
     undone_by: str | None = None
 
 
@@ -134,6 +140,11 @@ class State(BaseModel):
     stop_reason: StopReason | None = None
     finished: datetime | None = None
     usage: Usage = Usage()
+
+    @property
+    def holds_attachments(self) -> bool:
+        """Nothing made from an attached file may be cached, since it must go when the session does."""
+        return any(change.attached for change in self.changes)
 
     def working_copy(self) -> "State":
         """A copy for a step to change. Records and findings are shared: they are replaced, never edited."""
