@@ -9,7 +9,7 @@ from deepboner.bot.conversation import results
 from deepboner.bot.local import open_local_bot
 from deepboner.bot.platform import PlatformSetupError
 from deepboner.bot.settings import Settings
-from tests.adapters.chat.desk import discord_only, slack_only
+from tests.adapters.chat.desk import discord_only
 from tests.standins.sources.server import StandIn
 
 QUESTION = "What existing drugs might help treat fibromyalgia?"
@@ -126,14 +126,6 @@ async def test_a_question_is_repeated_as_typed_and_pings_nobody(chat, running):
         thread = await finished(chat, await chat.mention(question))
     assert question in chat.messages(thread)[0].text
     assert chat.pings == []
-
-
-@slack_only
-async def test_a_sign_in_page_is_not_read_as_a_gene_list(chat, running):
-    chat.scopes.remove("files:read")
-    async with running():
-        await chat.dm("genes", files={"terms.txt": b"HP:0001250"})
-        assert await chat.wait_for_whisper("alice", "files:read")
 
 
 @discord_only

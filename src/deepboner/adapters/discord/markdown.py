@@ -7,16 +7,15 @@ from deepboner.research.prose import Block, Span
 
 _PREFIXES = {"bullet": "- ", "quote": "> ", "note": "-# "}
 _MARKS = {"plain": "", "bold": "**", "italic": "*", "code": "`"}
-_PREFIX_ROOM = 3
+_PREFIX_ROOM = len("-# \\")
 # An address in plain text is escaped too: inside a link that Discord made itself, backslashes would show.
 _INLINE = re.compile(r"[\\*_~`|\[\]@]|<(?![\d\s=.])|:(?=//|\w{1,40}:)")
-_LINE_START = re.compile(r"\A(\s*)([#>+-])|\A(\s*\d*)([.)])(?=\s|\Z)")
+_LINE_START = re.compile(r"\A(\s*)([#>+-])|\A(\s*\d+)([.)])(?=\s|\Z)")
 _INVISIBLE = "\u200b"
 
 
-def escape(text: str) -> str:
-    lines = _INLINE.sub(r"\\\g<0>", text).split("\n")
-    return "\n".join(_LINE_START.sub(r"\1\3\\\2\4", line) for line in lines)
+def title(block: Block) -> str:
+    return _escape_start(_escape(" ".join(block.text.split())))
 
 
 def pages(blocks: list[Block], limit: int) -> list[str]:
@@ -41,7 +40,7 @@ def _line(piece: Block) -> str:
         text += (_INVISIBLE if touches else "") + marked
     prefix = _PREFIXES.get(piece.kind, "")
     following = "  " if piece.kind == "bullet" else prefix
-    lines = [line for line in text.strip().split("\n") if line.strip() or not prefix]
+    lines = [_escape_start(line) for line in text.strip().split("\n") if line.strip() or not prefix]
     return prefix + f"\n{following}".join(lines)
 
 
@@ -61,4 +60,12 @@ def _around(text: str, style: str, frame: str) -> str:
     if style == "code" and frame == "{}" and not re.search(r"[`\\]", words):
         return f"{before}`{words}`{after}"
     mark = "" if style == "code" else _MARKS[style]
-    return f"{before}{mark}{frame.format(escape(words))}{mark}{after}"
+    return f"{before}{mark}{frame.format(_escape(words))}{mark}{after}"
+
+
+def _escape(text: str) -> str:
+    return _INLINE.sub(r"\\\g<0>", text)
+
+
+def _escape_start(line: str) -> str:
+    return _LINE_START.sub(r"\1\3\\\2\4", line)

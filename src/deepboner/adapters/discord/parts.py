@@ -6,7 +6,7 @@ from typing import Any
 
 import discord
 
-from deepboner.adapters.discord.markdown import escape, pages
+from deepboner.adapters.discord import markdown
 from deepboner.adapters.splitting import clip, pack, units
 from deepboner.bot.messages import Button, File, Reply
 
@@ -61,7 +61,9 @@ def fingerprint(message: discord.Message) -> Fingerprint:
 
 
 def parts(reply: Reply) -> list[Part]:
-    prose = _cards(reply) if reply.card else [Part(text) for text in pages(reply.blocks, CONTENT_LIMIT)]
+    prose = (
+        _cards(reply) if reply.card else [Part(text) for text in markdown.pages(reply.blocks, CONTENT_LIMIT)]
+    )
     # Each file weighs at least a tenth of a message, which holds ten.
     least = _BYTES_PER_MESSAGE // _FILES_PER_MESSAGE
     batches = pack(reply.files, lambda file: max(len(file.content), least), _BYTES_PER_MESSAGE)
@@ -71,11 +73,11 @@ def parts(reply: Reply) -> list[Part]:
 def _cards(reply: Reply) -> list[Part]:
     blocks, title = reply.blocks, None
     if len(blocks) > 1 and blocks[0].kind == "heading" and not any(span.url for span in blocks[0].spans):
-        heading = escape(blocks[0].text.strip())
+        heading = markdown.title(blocks[0])
         if 0 < units(heading) <= _TITLE_LIMIT:
             blocks, title = blocks[1:], heading
     # Cut to the size of a plain message first, so that a refused card can still go as such messages.
-    texts = pages(blocks, CONTENT_LIMIT)
+    texts = markdown.pages(blocks, CONTENT_LIMIT)
     runs = pack(texts, lambda text: units(text) + 1, _DESCRIPTION_LIMIT) or [[]] * bool(title)
     return [Part("\n".join(run), card=True, title=None if n else title) for n, run in enumerate(runs)]
 
