@@ -79,10 +79,14 @@ def least(requests):
 
 
 def chain(requests):
-    """Records follow a search, labels an approval, and Open Targets' entries the look-up of their id."""
-    paths = {request["path"].rpartition("/")[2] for request in requests}
-    pairs = [{"esearch.fcgi", "efetch.fcgi"}, {"drugsfda.json", "label.json"}]
-    return 2 if any(pair <= paths for pair in pairs) or ("opentargets" in paths and len(requests) > 1) else 1
+    """Records follow a search, a generic's label its approval, and Open Targets' entries their id."""
+
+    def follows(request):
+        params = request["params"]
+        is_generic = "label" in request["path"] and "NDA*" not in params["search"]
+        return "efetch" in request["path"] or is_generic or {"id", "ids"} & set(params.get("variables", {}))
+
+    return 2 if any(map(follows, requests)) else 1
 
 
 def main():

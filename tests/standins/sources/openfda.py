@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from functools import lru_cache
 
 from aiohttp import web
 
@@ -22,14 +23,11 @@ _PARAMETERS = {"search", "count", "sort", "limit", "skip", "api_key", "endpoint"
 def drug(corpus, params):
     if set(params) - _PARAMETERS or not params["search"].isascii() or int(params.get("limit", 1)) > 1000:
         return _error(400, "BAD_REQUEST", "The request is not valid.")
-    entries = list(
-        {"drugsfda": _applications, "label": _labels, "event": _events}[params["endpoint"]](corpus)
-    )
     try:
         expression = translate(params["search"], _match, implied="OR")
     except QueryError:
         return _error(500, "SERVER_ERROR", "The search could not be parsed.")
-    index = Index("name application status", (row for row, _ in entries))
+    entries, index = _indexed(corpus, params["endpoint"])
     results = [entries[number][1] for number in index.search(expression)]
     if not results:
         return _error(404, "NOT_FOUND", "No matches found!")
@@ -39,6 +37,23 @@ def drug(corpus, params):
         results.sort(key=lambda label: label["effective_time"], reverse=True)
     meta = {"results": {"total": len(results)}}
     return web.json_response({"meta": meta, "results": results[: int(params.get("limit", 1))]})
+
+
+def _indexed(corpus, endpoint):
+    if endpoint == "drugsfda":
+        return _indexed_applications(corpus, len(corpus.drugs))
+    return _with_index(_labels(corpus) if endpoint == "label" else _events(corpus))
+
+
+@lru_cache(maxsize=2)
+def _indexed_applications(corpus, _size):
+    """Indexing thousands of them for each request would hold up every other answer."""
+    return _with_index(_applications(corpus))
+
+
+def _with_index(entries):
+    entries = list(entries)
+    return entries, Index("name application status", (row for row, _ in entries))
 
 
 def _match(term):
