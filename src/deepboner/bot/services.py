@@ -17,7 +17,9 @@ from deepboner.bot.store.outbox import Outbox
 from deepboner.bot.store.pace import DatabasePace
 from deepboner.bot.store.sessions import Session, Sessions
 from deepboner.research.agents.roles import Roles
+from deepboner.research.cache import Cache
 from deepboner.research.engine import Engine
+from deepboner.research.genetics.on_demand import Genetics
 from deepboner.research.library.embedder import Embedder
 from deepboner.research.report.formats import Format
 from deepboner.research.sources.sources import Sources, open_sources
@@ -46,7 +48,9 @@ class Services:
     """None without a model."""
     allowance: Allowance | None
     """None where daily limits do not apply."""
+    embedder: Embedder
     library: Library
+    genetics: Genetics
     report_files: tuple[Format, ...] = REPORT_FILES
     bells: Bells = field(default_factory=Bells)
 
@@ -55,6 +59,8 @@ class Services:
         return Engine(
             self.sources,
             roles=self.roles,
+            embedder=self.embedder,
+            lookalikes=self.genetics.lookalikes,
             library=self.library if session and self.may_show_library(session.place) else None,
             max_rounds=self.settings.deepboner_max_rounds,
             clock=self.clock,
@@ -73,7 +79,7 @@ async def open_services(settings: Settings, clock: Clock, *, limited: bool) -> A
         database = await stack.enter_async_context(open_database(settings.database))
         cache = DatabaseCache(database, max_bytes=settings.deepboner_cache_mb * 10**6, clock=clock)
         sources = open_sources(settings, cache=cache, pace=DatabasePace(database, clock))
-        outbox = Outbox(database, clock)
+        outbox, embedder = Outbox(database, clock), Embedder()
         yield Services(
             settings=settings,
             clock=clock,
@@ -83,13 +89,15 @@ async def open_services(settings: Settings, clock: Clock, *, limited: bool) -> A
             outbox=outbox,
             cache=cache,
             sources=await stack.enter_async_context(sources),
-            roles=await _roles(settings, cache),
+            roles=await open_roles(settings, cache),
             allowance=Allowance(database, settings, clock) if limited else None,
-            library=Library(database, Embedder()),
+            embedder=embedder,
+            library=Library(database, embedder),
+            genetics=Genetics(settings.deepboner_home),
         )
 
 
-async def _roles(settings: Settings, cache: DatabaseCache) -> Roles | None:
+async def open_roles(settings: Settings, cache: Cache) -> Roles | None:
     if not settings.deepboner_model:
         return None
     from deepboner.research.agents.model.roles import open_model_roles

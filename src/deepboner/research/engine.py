@@ -8,6 +8,8 @@ from deepboner.research import gathering, widening
 from deepboner.research.agents.builtin import BuiltInRoles
 from deepboner.research.agents.queries import about
 from deepboner.research.agents.roles import Roles
+from deepboner.research.changes import adding, digest
+from deepboner.research.evidence.records import Record
 from deepboner.research.followup.answer import Answer, answer
 from deepboner.research.followup.asking import Context
 from deepboner.research.followup.passages import Embeds
@@ -38,6 +40,7 @@ class Engine:
         roles: Roles | None = None,
         library: Searchable | None = None,
         embedder: Embeds | None = None,
+        lookalikes: widening.Lookalikes = lambda _: [],
         max_rounds: int | None = None,
         clock: Callable[[], datetime] = lambda: datetime.now(UTC),
     ) -> None:
@@ -45,6 +48,7 @@ class Engine:
         self._roles = roles or BuiltInRoles()
         self._library = library
         self._embedder = embedder
+        self._lookalikes = lookalikes
         self._max_rounds = max_rounds
         self._clock = clock
 
@@ -129,6 +133,16 @@ class Engine:
             state.version += 1
         return state
 
+    async def add(
+        self, state: State, ids: list[str], files: dict[str, list[Record]], *, by: str
+    ) -> adding.Additions:
+        """Take in records by identifier, and those read from files, which are given by the file's name."""
+        return await adding.add(state, self._sources.session(skip={"web"}), ids, files, by)
+
+    async def search_again(self, state: State) -> digest.Digest:
+        sources = self._sources.session(library=self._library, skip={"web"}, fresh=True)
+        return await digest.search_again(state, sources)
+
     async def _plan(self, state: State) -> Replies:
         state.plan, state.queries = await self._roles.plan(state)
         state.step = "search"
@@ -148,7 +162,7 @@ class Engine:
         await to_thread(gathering.read_new, state)
         graded = await to_thread(candidates, state)
         if not state.rounds and widening.is_thin(state, graded):
-            await to_thread(widening.widen, state)
+            await to_thread(widening.widen, state, self._lookalikes)
         state.findings = await self._roles.review(state, graded)
         state.step = "hypothesise"
         return []

@@ -1,7 +1,14 @@
 """Where literature is thin, look at shared targets and similar conditions as well."""
 
+from collections.abc import Callable
+
+from deepboner.research.evidence.conditions import condition_concept
 from deepboner.research.evidence.findings import Candidate
+from deepboner.research.plan import Concept
 from deepboner.research.state import State
+
+Lookalikes = Callable[[str], list[str]]
+"""Names the diseases whose phenotype is most like that of the named one."""
 
 _MOST_SIMILAR = 2
 
@@ -17,7 +24,17 @@ def is_thin(state: State, candidates: list[Candidate]) -> bool:
     return asks_for_any_drug and sparse and not outage
 
 
-def widen(state: State) -> None:
-    if state.plan and state.plan.condition:
-        state.plan = state.plan.model_copy(update={"similar": state.similar[:_MOST_SIMILAR]})
-        state.widened = True
+def widen(state: State, lookalikes: Lookalikes) -> None:
+    if state.plan is None or state.plan.condition is None:
+        return
+    taken = {term.lower() for term in state.plan.condition.terms}
+    names = next(filter(None, map(lookalikes, state.plan.condition.terms[:3])), [])
+    # A disease that MeSH lists has a literature to search, so those go first.
+    alike = [*filter(None, map(condition_concept, names)), *(Concept(name=name) for name in names)]
+    similar = []
+    for concept in (*alike[:1], *state.similar, *alike[1:]):
+        if concept.name.lower() not in taken:
+            similar.append(concept)
+            taken.update(map(str.lower, concept.terms))
+    state.plan = state.plan.model_copy(update={"similar": similar[:_MOST_SIMILAR]})
+    state.widened = True

@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from deepboner.adapters.terminal import ask, chat_setup, database, demo, doctor, genes, hpo, library, serve
+from deepboner.adapters.terminal import (
+    ask,
+    chat_setup,
+    database,
+    demo,
+    doctor,
+    genes,
+    hpo,
+    library,
+    mcp,
+    serve,
+)
 
 app = typer.Typer(
     help="Which existing drugs might help? Every claim in the answer stands on a quoted sentence.",
@@ -20,6 +31,7 @@ app.command()(demo.demo)
 app.command()(genes.genes)
 app.add_typer(hpo.app, name="hpo")
 app.add_typer(library.app, name="library")
+app.command()(mcp.mcp)
 app.command()(serve.serve)
 app.command()(serve.worker)
 app.command()(doctor.doctor)

@@ -1,0 +1,1 @@
+"""The MCP server, for assistants that call DeepBoner as a tool."""
