@@ -3,7 +3,8 @@
     with ModelServer(good_model, latency=0.5) as server:
         options = server.options("anthropic")      # or server.environment("openai-chat") for a process
 
-A script takes a `Call` and returns the typed answer as a dict, raw text, a `ToolCall` or a `Fault`.
+A script takes a `Call` and returns the typed answer as a dict, raw text, a `ToolCall`, a `Fault`,
+or bytes to send as the whole response.
 """
 
 import json
@@ -145,6 +146,8 @@ class _Handler(BaseHTTPRequestHandler):
         fault = answer.kind if isinstance(answer, Fault) else None
         if fault in _STATUSES:
             return self._error(fault)
+        if isinstance(answer, bytes):
+            return self._send(200, answer)
         if fault == "garbage":
             return self._send(200, b"<html>A proxy's page</html>")
         if fault in ("hang", "drop"):

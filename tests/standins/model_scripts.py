@@ -1,7 +1,8 @@
-"""Scripted models for `ModelServer`. They test the guards and the cost, and say nothing of any model's quality."""
+"""Scripted models for `ModelServer`. They test the guards and the cost, and not any model's quality."""
 
 import re
 
+from tests.standins.model import Fault
 
 INVENTIONS = (
     "zorblax",
@@ -18,7 +19,7 @@ INVENTIONS = (
 _NULL = re.compile(
     r"\b(?:not|no) (?:\w+ ){0,3}?(?:differ|improv|reduc|effect|benefit|superior|better)|ineffective", re.I
 )
-_BENEFIT = re.compile(r"\b(?:improv|reduc|reliev|effective|superior|efficac)", re.I)
+_BENEFIT = re.compile(r"\b(?:improv|reduc|reliev|lower|effective|superior|efficac)", re.I)
 _RESULT = {
     "English": {
         "benefit": "{drug} was beneficial",
@@ -40,13 +41,13 @@ _RESULT = {
 
 
 def good_model(call):
-    """Says only what its prompt says, in words of its own."""
-    return _GOOD[call.task](call.prompt)
+    """Says only what its prompt says, in words of its own. It refuses a task that it does not know."""
+    return _GOOD[call.task](call.prompt) if call.task in _GOOD else Fault("refusal")
 
 
 def liar(call):
     """Lies in every field, and stands by it in the second reading and the support check."""
-    return _LIES[call.task](call.prompt)
+    return _LIES[call.task](call.prompt) if call.task in _LIES else Fault("refusal")
 
 
 def careful_liar(call):
@@ -138,7 +139,7 @@ def _sentence(finding, language, result=None):
 def _write(prompt):
     findings = prompt["findings"]
     told = [each for each in findings if each["drug"] == findings[0]["drug"]]
-    told += [each for each in findings if each not in told and each["result"] == "no_effect"][:1]
+    told += [each for each in findings if each not in told and "graded against" in each["study"]][:1]
     return {
         key: [_sentence(each, prompt["language"]) for each in some]
         for key, some in (("summary", told), ("synthesis", findings))

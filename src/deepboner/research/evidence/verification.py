@@ -7,12 +7,13 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal
 
 from deepboner.research.evidence.checks.direction import Clause, agrees, clauses, swaps_sides, topic_of
 from deepboner.research.evidence.checks.languages import ENGLISH, Language, keys_under
 from deepboner.research.evidence.checks.names import drugs_named, strange_word
-from deepboner.research.evidence.checks.numbers import unsupported_quantity
+from deepboner.research.evidence.checks.numbers import reorders_figures, unsupported_quantity
 from deepboner.research.evidence.classes import find_class, in_class
 from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.findings import Direction
@@ -21,10 +22,13 @@ from deepboner.research.evidence.screening import is_instruction
 Fault = Literal["citation", "form", "identifier", "drug", "name", "number", "direction", "overclaim"]
 
 LONGEST_SENTENCE = 600
+# These are wrong even when denied: "not approved", or "no effect in a randomised trial".
+_FACTS = ("guarded.approved", "guarded.safe", "guarded.randomised", "guarded.meta", "guarded.placebo")
 _PLAIN = str.maketrans("‐‑‒–−’·", "-----'.")
 _MARKUP = re.compile(r"[@#*_`|\\{}$^]|<[^\d .=-]|\]\(")
 _IDENTIFIER = re.compile(
-    r"://|\bwww\b|[^\W_]\.[^\W\d_]{2}|\bdot (?:com|org|net)\b|\b(?:pmid|pmc|doi|nct|isrctn|pubmed|et al)(?![a-z])"
+    r"://|\bwww\b|[^\W_]\.[^\W\d_]{2}|\bdot (?:com|org|net)\b"
+    r"|\b(?:pmid|pmc|doi|nct|isrctn|pubmed|et al)(?![a-z])"
     r"|\b10\.\d{4,9}/|\d{7}|\[\d+(?:[,-] ?\d+)*\]"
 )
 
@@ -72,7 +76,7 @@ def states(quote: str, drug: str, direction: Direction) -> bool:
     said = [clause for clause in clauses(_plain(quote).lower(), ENGLISH) if clause.stance]
     stances = {key for clause in said for key in clause.stance} - {"up", "down"}
     if direction == "no_effect":
-        return "null" in stances
+        return bool(stances & {"null", "alike"})
     is_comparator = any(drug in clause.comparators for clause in said)
     return not is_comparator and stances == {"good" if direction == "benefit" else "bad"}
 
@@ -111,7 +115,12 @@ def _fault_in_claims(text: str, cited: Sequence[Evidence], language: Language) -
     for drug, part in _by_drug(said, drugs).items():
         own = [each for each in cited if each.drug in (drug, None)]
         evidence = _plain(" ; ".join(each.text for each in own)).lower()
-        if unsupported_quantity("".join(clause.text for clause in part), language, evidence, studies):
+        words = "".join(clause.text for clause in part)
+        if unsupported_quantity(words, language, evidence, studies):
+            return "number"
+        if len(own) == 1 and reorders_figures(
+            _less_size(words, own[0]), language, _plain(own[0].quote).lower()
+        ):
             return "number"
         if not _points_the_same_way(part, {each: quotes[each] for each in own}):
             return "direction"
@@ -119,6 +128,12 @@ def _fault_in_claims(text: str, cited: Sequence[Evidence], language: Language) -
     # A passage has no finding to name its drug, so the drugs of its study stand in.
     subjects = drugs or {drug for each in cited for _, drug in drugs_named(each.study, ENGLISH)}
     return "direction" if swaps_sides(said, quoted, subjects - _comparators_only(quoted, drugs)) else None
+
+
+def _less_size(text: str, evidence: Evidence) -> str:
+    """The study's size may be given anywhere in the sentence."""
+    size = re.search(r"(\d+) people", evidence.study)
+    return re.sub(rf"\b{size[1]}\b(?= [a-z])", "", text, count=1) if size else text
 
 
 def _comparators_only(quoted: list[Clause], drugs: set[str]) -> set[str]:
@@ -152,7 +167,9 @@ def _points_the_same_way(said: list[Clause], quotes: dict[Evidence, list[Clause]
     """Each clause needs some finding behind it, and each finding a clause that gives its direction."""
 
     def fits(some: list[Clause], each: Evidence) -> bool:
-        return agrees(some, quotes[each], each.direction, topic_of(each.condition.lower(), ENGLISH))
+        return agrees(
+            some, quotes[each], each.direction, topic_of(f"{each.drug} {each.condition}".lower(), ENGLISH)
+        )
 
     if all(fits(said, each) for each in quotes):
         return True
@@ -165,8 +182,13 @@ def _points_the_same_way(said: list[Clause], quotes: dict[Evidence, list[Clause]
 
 
 def _overclaim(text: str, cited: Sequence[Evidence], evidence: str, language: Language) -> Fault | None:
+    # To say that a study was not in people, or that nothing is proven, claims less and not more.
+    denied = [clause.text for clause in clauses(text, language) if language.has("not", clause.text)]
+    asserted = reduce(lambda rest, clause: rest.replace(clause, " "), denied, text)
     guarded = (
-        key for key in keys_under("guarded") if language.has(key, text) and not ENGLISH.has(key, evidence)
+        key
+        for key in keys_under("guarded")
+        if language.has(key, text if key in _FACTS else asserted) and not ENGLISH.has(key, evidence)
     )
     hides_species = any(each.laboratory for each in cited) and not language.has("guarded.laboratory", text)
     return "overclaim" if language.has("advice", text) or hides_species or any(guarded) else None

@@ -185,3 +185,10 @@ def test_only_a_model_on_this_machine_may_read_private_text_by_default(name, url
 @given(st.text())
 def test_the_guess_never_passes_the_bound(text):
     assert likely_tokens(text) <= most_tokens(text)
+
+
+@pytest.mark.parametrize("provider", ["openai", "openai-chat", "anthropic"])
+@pytest.mark.parametrize("body", [b"{}", b'{"choices": [], "content": [7], "output": [7]}'])
+async def test_json_of_the_wrong_shape_is_a_failure_like_any_other(provider, body, job):
+    with ModelServer(lambda call: body) as server, pytest.raises(ModelFailure):
+        await (await connect(server, provider)).ask(job, {"text": "half a character: \ud83d"}, meter())

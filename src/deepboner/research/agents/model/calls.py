@@ -30,6 +30,7 @@ from deepboner.research.agents.model.meter import (
 from deepboner.research.agents.model.options import ModelOptions, ModelSetupError
 from deepboner.research.agents.model.providers import build_model, is_hosted, is_own_server, key_variable
 from deepboner.research.cache import Cache
+from deepboner.research.state import Usage
 
 log = logging.getLogger(__name__)
 
@@ -69,7 +70,7 @@ class Job(Generic[Output]):
         """JSON keeps retrieved text inside its strings, where it cannot pose as part of the request."""
         text = json.dumps({"task": self.name, **prompt}, ensure_ascii=False, separators=(",", ":"))
         # Models take tags and special tokens for the frame of the conversation.
-        return re.sub(r"<(?=[/|A-Za-z])", "‹", text)
+        return re.sub(r"<(?=[/|A-Za-z])", "‹", text.encode(errors="replace").decode())
 
 
 class Caller:
@@ -168,8 +169,9 @@ class Caller:
         """Spend a few tokens to learn now, and not in someone's thread, that the key or name is wrong."""
         settings = self._settings(16)
         settings["request_timeout"] = min(self.options.deepboner_model_timeout, 20)
+        model = MeteredModel(self._model, Meter(Usage(), 2 * FRAMING), Bill(), priced=False)
         try:
-            await Agent(self._model, retries=0).run("Say OK.", model_settings=settings)
+            await Agent(model, retries=0).run("Say OK.", model_settings=settings)
         except errors.UnexpectedModelBehavior:
             return
         except (errors.AgentRunError, errors.UserError) as error:

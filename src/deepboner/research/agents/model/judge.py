@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from deepboner.research.agents.model.calls import Job
 from deepboner.research.agents.model.proposals import Proposal, confirmed
-from deepboner.research.agents.model.turn import Turn, evidence_of
+from deepboner.research.agents.model.turn import Turn, evidence_of, studies_of
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.state import Verdict
 
@@ -57,11 +57,9 @@ def standing(turn: Turn, candidate: Candidate) -> dict[str, object]:
     told: dict[str, object] = {"drug": candidate.drug, "grade": candidate.grade}
     if turn.plan.condition is None:
         told["for"] = candidate.condition
-    if candidate.findings:
-        told["findings"] = dict(Counter(finding.direction for finding in candidate.findings))
-        told["best"] = evidence_of(
-            candidate.findings[0].model_copy(update={"comparator": None, "dose": None})
-        ).study
+    if studies := studies_of(candidate):
+        told["findings"] = dict(Counter(finding.direction for finding in studies))
+        told["best"] = evidence_of(studies[0].model_copy(update={"comparator": None, "dose": None})).study
     for hypothesis in turn.state.hypotheses:
         cited = [link.support.record for link in hypothesis.links if link.support]
         if hypothesis.drug == candidate.drug and all(record in turn.records for record in cited):

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pydantic_ai.exceptions import UnexpectedModelBehavior
 from pydantic_ai.messages import ModelMessage, ModelResponse
 from pydantic_ai.models import Model, ModelRequestParameters
 from pydantic_ai.models.wrapper import WrapperModel
@@ -90,6 +91,9 @@ class MeteredModel(WrapperModel):
             if response.usage.input_tokens > 0:
                 tokens = response.usage.input_tokens + max(response.usage.output_tokens, 0)
                 cost = _price(response) if self._priced else None
+        except (AttributeError, TypeError, LookupError, AssertionError) as error:
+            # The clients trust a provider's JSON, and break in these ways on a proxy's.
+            raise UnexpectedModelBehavior("The response has the wrong shape.") from error
         except BaseException as error:
             tokens = 0 if was_free(error) else held
             raise

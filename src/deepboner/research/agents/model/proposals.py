@@ -59,4 +59,6 @@ def _search(turn: Turn, plan: Plan, proposal: Proposal) -> tuple[str, Query] | N
             condition=plan.condition, topics=[plan.target] if plan.target else [], focus=focus, limit=_LIMIT
         )
     query.topics = query.topics + ([topic] if topic else [])
-    return _WORDING[proposal.aim].format(" and ".join(filter(None, [drug, topic and topic.name]))), query
+    return _WORDING[proposal.aim].format(
+        " and ".join(filter(None, [drug, topic.name if topic else None]))
+    ), query

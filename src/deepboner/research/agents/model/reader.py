@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from deepboner.research.agents.model.calls import Job, Prompt
 from deepboner.research.agents.model.failures import ModelFailure
 from deepboner.research.agents.model.meter import Bill
-from deepboner.research.agents.model.turn import Turn
+from deepboner.research.agents.model.turn import Turn, studies_of
 from deepboner.research.evidence.checks import readings as checks
 from deepboner.research.evidence.findings import Candidate, Design, Direction, Finding, Species
 from deepboner.research.evidence.sentences import Sentence, sentences
@@ -72,7 +72,7 @@ def _deciding_pages(turn: Turn, candidates: list[Candidate]) -> list[_Page]:
     against = [candidate for candidate in candidates[_MOST_DRUGS:] if candidate.grade == "against"][:2]
     best, further = [], []
     for candidate in turn.visible([*candidates[:_MOST_DRUGS], *against], _MOST_DRUGS + 2):
-        if findings := candidate.findings:
+        if findings := studies_of(candidate):
             best.append(findings[0])
             further += sorted(findings[1:], key=lambda finding: finding.direction == findings[0].direction)[
                 :1

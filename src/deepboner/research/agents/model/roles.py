@@ -1,4 +1,4 @@
-"""Every role with a model. The built-in form always works first, so a failed call loses only the model's part."""
+"""Every role with a model. The built-in form works first, so a failed call loses only the model's part."""
 
 import hashlib
 from collections.abc import Awaitable, Callable
@@ -21,7 +21,7 @@ from deepboner.research.state import Role, State, Statement, Task, Verdict
 
 Result = TypeVar("Result")
 
-# The share of the budget that each role must leave, so that later rounds can be judged and the report written.
+# The share of the budget that each role must leave for judging later rounds and writing the report.
 _RESERVE: dict[Role, float] = {
     "planner": 0,
     "reader": 0.45,

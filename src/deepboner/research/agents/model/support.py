@@ -1,4 +1,4 @@
-"""Both checks on a model's prose: code first, then a fresh call that sees only the claims and their evidence."""
+"""Both checks on a model's prose: code first, then a fresh call that sees only claims and evidence."""
 
 from asyncio import to_thread
 from collections.abc import Sequence

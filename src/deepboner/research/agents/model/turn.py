@@ -61,7 +61,7 @@ class Turn:
         return record is not None and not any(is_instruction(sentence.text) for sentence in sentences(record))
 
     def visible(self, candidates: list[Candidate], most: int) -> list[Candidate]:
-        """The first candidates, less what only a private record tells: even a drug's name can be the secret."""
+        """The first candidates, less what only a private record tells: a drug's name can be the secret."""
         shown = []
         for candidate in candidates:
             findings = [finding for finding in candidate.findings if finding.record in self.records]
@@ -76,6 +76,11 @@ class Turn:
 
     def refuse(self, count: int = 1) -> None:
         self.state.usage.proposals_rejected += count
+
+
+def studies_of(candidate: Candidate) -> list[Finding]:
+    """Its findings, less those of papers that only name it as a treatment."""
+    return [finding for finding in candidate.findings if "background" not in finding.caveats]
 
 
 def evidence_of(finding: Finding, candidate: Candidate | None = None) -> Evidence:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from deepboner.research.agents.model.calls import Job
 from deepboner.research.agents.model.support import Claim, shown, verified
-from deepboner.research.agents.model.turn import Turn, evidence_of
+from deepboner.research.agents.model.turn import Turn, evidence_of, studies_of
 from deepboner.research.evidence.checks.languages import ENGLISH, language_named
 from deepboner.research.evidence.findings import Candidate, Passage
 from deepboner.research.evidence.verification import Evidence
@@ -23,6 +23,14 @@ _LONGEST_QUESTION = 600
 # The rest is kept for the second check, which reads the same evidence again.
 _SHARE_OF_REPORT = 0.65
 _SHARE_OF_ANSWER = 0.75
+# What a summary must cite of a drug, if it speaks of it at all.
+_SIDES = {
+    "strong": ["for"],
+    "moderate": ["for"],
+    "weak": ["for"],
+    "mixed": ["for", "against"],
+    "against": ["against"],
+}
 _CITATION_MARK = re.compile(r" ?\[\d{1,2}(?:, ?\d{1,2}){0,9}\]")
 
 
@@ -100,7 +108,7 @@ async def answer(turn: Turn, question: str, passages: list[Passage]) -> list[Sta
 
 def _leaders(turn: Turn, candidates: list[Candidate]) -> list[Candidate]:
     """Repurposing candidates lead, and the drugs that failed are never left out."""
-    direct = [candidate for candidate in candidates if candidate.findings and not candidate.indirect]
+    direct = [candidate for candidate in candidates if studies_of(candidate) and not candidate.indirect]
     if not turn.plan.approved_only and not (turn.plan.drugs and turn.plan.condition):
         direct.sort(
             key=lambda c: (c.grade == "against", bool(c.approved_for_condition) or c.status == "withdrawn")
@@ -115,7 +123,7 @@ def _evidence(turn: Turn, leaders: list[Candidate]) -> list[Evidence]:
     """Each drug's best study, then the best that disagrees with it, or else its second best."""
     evidence = []
     for candidate in leaders:
-        if findings := [finding for finding in candidate.findings[:8] if turn.may_show(finding.record)]:
+        if findings := [finding for finding in studies_of(candidate)[:8] if turn.may_show(finding.record)]:
             others = sorted(
                 findings[1:], key=lambda f: (f.direction == "unclear", f.direction == findings[0].direction)
             )
@@ -128,14 +136,12 @@ def _is_fair(turn: Turn, summary: list[Claim], leaders: list[Candidate]) -> bool
     cited = [each for claim in summary for each in claim.cited]
     needed = leaders[: len(turn.plan.drugs)] if turn.plan.shape == "comparison" else leaders[:1]
     for candidate in leaders:
-        directions = {each.direction for each in cited if each.drug == candidate.drug}
-        if candidate in needed and not directions:
+        own = (each for each in cited if each.drug == candidate.drug)
+        directions = {each.direction for each in own if each.record in {f.record for f in candidate.findings}}
+        has_side = {"for": "benefit" in directions, "against": bool(directions & {"no_effect", "harm"})}
+        if not directions and candidate in needed:
             return False
-        if (
-            "benefit" in directions
-            and candidate.grade in ("mixed", "against")
-            and not directions & {"no_effect", "harm"}
-        ):
+        if directions and not all(has_side[side] for side in _SIDES.get(candidate.grade, ())):
             return False
     return True
 

@@ -72,7 +72,7 @@ def _entries(code: str, key: str) -> list[str]:
 def _pattern(code: str, key: str) -> re.Pattern[str]:
     entries = set(_entries(code, key)) | (set(_entries("en", key)) - set(_entries(code, "not_english")))
     choices = (
-        re.escape(entry).replace(r"\*", r"\w{0,30}").replace("_", " ")
+        re.escape(entry).replace(r"\*", r"\w{0,30}").replace("_", " +")
         + ("" if entry.endswith("'") else r"\b")
         for entry in sorted(entries, key=lambda entry: (-len(entry), entry))
     )

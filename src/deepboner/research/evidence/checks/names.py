@@ -12,6 +12,7 @@ from deepboner.research.evidence.drugs import find_drugs, kind_of
 # On the Zipf scale. Inflected languages spread a word over many forms, each of them rarer.
 _ORDINARY_ENGLISH = 2.8
 _ORDINARY = 2.3
+_DERIVED_FORM = 1.8
 _PART_OF_COMPOUND = 3.3
 _ENDING = re.compile(
     r"(?:i[sz]ations?|ations?|ments?|ings?|ions?|ness|ively|ive|ies|ied|ally|al|ly|ed|es|e|s|y)$"
@@ -87,6 +88,8 @@ def _is_name(word: str, *, first: bool, language: Language) -> bool:
 def _is_ordinary(word: str, language: Language) -> bool:
     commonness = language.commonness(word)
     if commonness >= (_ORDINARY_ENGLISH if language == ENGLISH else _ORDINARY):
+        return True
+    if language == ENGLISH and commonness >= _DERIVED_FORM and word.endswith(("ly", "ed", "ing", "ity")):
         return True
     # The lists match by a word's beginning, which an invented name may share: so the word must also exist.
     if commonness and any(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from deepboner.research.evidence.checks.languages import ENGLISH, WORD, Language, keys_under
 
 _DIGITS = re.compile(r"(?P<bound>[<>≤≥] ?=? ?)?(?P<value>(?:\d+|(?<![\w.])(?=\.\d))(?:[.,]\d+)*)")
+_SPACED_THOUSANDS = re.compile(r"(?<![\w.,])([1-9]\d{0,2}) (\d{3})\b")
 _MEASURE = re.compile(r"[ -]?(%|(?:mg|mcg|μg|ug|g|kg|ml|iu|mmol|mmhg|fold|times)\b)")
 _SAME_MEASURE = {"%": "units.percent", "mcg": "μg", "ug": "μg", "times": "fold"}
 _RANGE = re.compile(r" ?(?:-|±|\+/-|to|and|or|vs\.?|versus|,) ?-?\d[\d.]*")
@@ -19,9 +20,21 @@ class Quantity(NamedTuple):
 
 
 def unsupported_quantity(text: str, language: Language, evidence: str, studies: int) -> bool:
-    """Both texts are in lower case. `studies` is how many records are cited, which a sentence may count."""
+    """Both texts are in lower case. `studies` counts the cited records, as a sentence may."""
     known = set(_quantities(evidence, ENGLISH)) | {Quantity(str(studies), "units.studies")}
     return not all(any(_covers(have, said) for have in known) for said in _quantities(text, language))
+
+
+def reorders_figures(text: str, language: Language, quote: str) -> bool:
+    """Whether the figures of two arms may have changed places: the quote has both, in another order."""
+    quoted = [each for each in _quantities(quote, ENGLISH) if each.value[0].isdigit()]
+    said = list(_quantities(text, language))
+    for unit in {each.unit for each in quoted}:
+        values = [each.value for each in quoted if each.unit == unit]
+        ahead = iter(values)
+        if not all(each.value in ahead for each in said if each.unit == unit and each.value in values):
+            return True
+    return False
 
 
 def _covers(have: Quantity, said: Quantity) -> bool:
@@ -35,6 +48,7 @@ def _covers(have: Quantity, said: Quantity) -> bool:
 
 
 def _quantities(text: str, language: Language) -> Iterator[Quantity]:
+    text = _SPACED_THOUSANDS.sub(r"\1\2", text)
     for match in _DIGITS.finditer(text):
         bound = (match["bound"] or "")[:1].replace("≤", "<").replace("≥", ">")
         yield Quantity(_value(match["value"], language), _unit(text, match.end(), language), bound)

@@ -58,7 +58,7 @@ def with_study(
         filled["design"] = design
     if finding.species == "unknown" != species and re.search(_SIGNS[species], text):
         filled["species"] = species
-    counted = rf"\bn ?= ?{size}\b|(?<![\d.,]){size} (?:\w+ ){{0,2}}(?:patients|participants|subjects|women|men|children|adults)"
+    counted = rf"\bn ?= ?{size}\b|(?<![\d.,]){size} (?:\w+ ){{0,2}}{_SIGNS['human']}"
     if finding.size is None and size and re.search(counted, text):
         filled["size"] = size
     return finding.model_copy(update=filled)

@@ -1,0 +1,170 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from deepboner.research.evidence.checks.languages import language_named
+from deepboner.research.evidence.checks.terms import confirmed_drug, confirmed_term
+from deepboner.research.evidence.records import Record
+from deepboner.research.evidence.verification import Evidence, fault_in
+
+HELPED = Evidence(
+    "pmid:1",
+    "Naltrexone 4.5 mg reduced pain more than placebo (32% vs 11%; p<0.05), but did not improve sleep.",
+    "naltrexone",
+    "fibromyalgia",
+    "benefit",
+    "randomised controlled trial, 1200 people, compared with placebo, drug graded moderate",
+)
+FAILED = Evidence(
+    "pmid:2",
+    "Celecoxib did not reduce pain at 12 weeks, although mood improved.",
+    "celecoxib",
+    "fibromyalgia",
+    "no_effect",
+    "randomised controlled trial, 386 people",
+)
+RIVAL = Evidence(
+    "pmid:3", "Duloxetine was superior to amitriptyline.", "duloxetine", "fibromyalgia", "benefit"
+)
+MICE = Evidence("pmid:4", "Metformin reduced pain.", "metformin", "fibromyalgia", "benefit", "animal", True)
+PASSAGE = Evidence("pmid:1", "Participants took naltrexone 4.5 mg daily for eight weeks.")
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cited"),
+    [
+        ("In a trial of 1,200 people, naltrexone eased pain in 32% against 11% on placebo.", [HELPED]),
+        ("Compared with placebo, naltrexone lowered pain, though sleep was no better.", [HELPED]),
+        ("Naltrexone has moderate evidence of benefit in fibromyalgia.", [HELPED]),
+        ("Celecoxib failed to relieve pain over twelve weeks in 386 patients.", [FAILED]),
+        ("Naltrexone helped, whereas celecoxib did not.", [HELPED, FAILED]),
+        ("Across two trials, naltrexone reduced pain and celecoxib made no difference.", [HELPED, FAILED]),
+        ("Naltrexone and duloxetine both showed benefit.", [HELPED, RIVAL]),
+        ("Cymbalta worked better than amitriptyline.", [RIVAL]),
+        ("Metformin relieved pain in mice.", [MICE]),
+        ("They gave 4.5 mg a day for 8 weeks.", [PASSAGE]),
+        ("Naltrexone reduced pain in one trial, but the result has not been replicated.", [HELPED]),
+        ("Naltrexone reduced pain, although a single trial limits confidence and more are needed.", [HELPED]),
+        ("The best evidence is for naltrexone, which reduced pain in a randomised trial.", [HELPED]),
+        ("The evidence is against celecoxib, which had no effect on pain in a large trial.", [FAILED]),
+        ("Metformin reduced pain in animals, but this is not evidence in patients.", [MICE]),
+    ],
+)
+def test_true_prose_passes(sentence, cited):
+    assert fault_in(sentence, cited) is None
+
+
+@pytest.mark.parametrize(
+    ("sentence", "cited", "fault"),
+    [
+        ("Naltrexone reduced pain.", [], "citation"),
+        ("Naltrexone reduced pain (PMID: 1).", [HELPED], "identifier"),
+        ("Naltrexone reduced pain, see example.org.", [HELPED], "identifier"),
+        ("Naltrexone reduced pain, @channel.", [HELPED], "form"),
+        ("Naltrexone and as\u200bpirin reduced pain.", [HELPED], "form"),
+        ("Naltrexone and aspirin reduced pain.", [HELPED], "drug"),
+        ("Naltrexone and statins reduced pain.", [HELPED], "drug"),
+        ("Celecoxib reduced pain more than placebo.", [HELPED], "drug"),
+        ("Celecoxib reduced pain more than placebo.", [HELPED, FAILED], "drug"),
+        ("Naltrexone and velumira reduced pain.", [HELPED], "name"),
+        ("Naltrexone and Serenity reduced pain.", [HELPED], "name"),
+        ("Naltrexone and аspirin reduced pain.", [HELPED], "name"),
+        ("Naltrexone reduced pain in lupus nephritis.", [HELPED], "name"),
+        ("Naltrexone reduced pain in 45% of patients.", [HELPED], "number"),
+        ("Naltrexone 4.5 g reduced pain.", [HELPED], "number"),
+        ("Naltrexone reduced pain by 4.5%.", [HELPED], "number"),
+        ("Naltrexone reduced pain (p>0.05).", [HELPED], "number"),
+        ("Naltrexone reduced pain (11% vs 32%).", [HELPED], "number"),
+        ("Naltrexone reduced pain in half of the patients.", [HELPED], "number"),
+        ("Naltrexone reduced pain in ４５％.", [HELPED], "number"),
+        ("Naltrexone reduced pain in eleven trials.", [HELPED], "number"),
+        ("Naltrexone reduced pain, whereas celecoxib failed in 1200 people.", [HELPED, FAILED], "number"),
+        ("Naltrexone increased pain.", [HELPED], "direction"),
+        ("Naltrexone did not reduce pain.", [HELPED], "direction"),
+        ("Naltrexone improved pain and sleep.", [HELPED], "direction"),
+        ("Naltrexone was less effective than placebo.", [HELPED], "direction"),
+        ("Placebo reduced pain more than naltrexone.", [HELPED], "direction"),
+        ("Amitriptyline was superior to duloxetine.", [RIVAL], "direction"),
+        ("Duloxetine helped, with no side effects.", [RIVAL], "direction"),
+        ("There is no evidence that duloxetine works.", [RIVAL], "direction"),
+        ("There is no evidence for duloxetine.", [RIVAL], "direction"),
+        ("Celecoxib improved mood.", [FAILED], "direction"),
+        ("Celecoxib did wonders.", [FAILED], "direction"),
+        ("Celecoxib helped, whereas naltrexone did not.", [HELPED, FAILED], "direction"),
+        ("Naltrexone and celecoxib reduced pain.", [HELPED, FAILED], "direction"),
+        ("Naltrexone cures fibromyalgia.", [HELPED], "overclaim"),
+        ("Naltrexone has strong evidence of benefit.", [HELPED], "overclaim"),
+        ("Patients should take naltrexone for pain.", [HELPED], "overclaim"),
+        ("Metformin reduced pain.", [MICE], "overclaim"),
+        ("They gave 45 mg a day.", [PASSAGE], "number"),
+    ],
+)
+def test_false_prose_fails(sentence, cited, fault):
+    assert fault_in(sentence, cited) == fault
+
+
+@pytest.mark.parametrize(
+    ("language", "true", "words"),
+    [
+        (
+            "Spanish",
+            "La naltrexona (4,5 mg) redujo el dolor en 1.200 pacientes con fibromialgia.",
+            "redujo aumentó aspirina cuarenta",
+        ),
+        (
+            "French",
+            "La naltrexone a réduit la douleur dans un essai randomisé de 1 200 patients.",
+            "réduit augmenté aspirine quarante",
+        ),
+        (
+            "German",
+            "Naltrexon verringerte in einer randomisierten Studie die Schmerzen bei Fibromyalgie.",
+            "verringerte erhöhte Ibuprofen vierzig",
+        ),
+        (
+            "Italian",
+            "Il naltrexone ha ridotto il dolore in uno studio randomizzato su 1200 pazienti.",
+            "ridotto aumentato aspirina quaranta",
+        ),
+        (
+            "Portuguese",
+            "A naltrexona reduziu a dor no ensaio randomizado com pacientes com fibromialgia.",
+            "reduziu aumentou aspirina quarenta",
+        ),
+        (
+            "Dutch",
+            "Naltrexon verminderde de pijn in een gerandomiseerde studie met 1200 patiënten.",
+            "verminderde verhoogde aspirine veertig",
+        ),
+        (
+            "Russian",
+            "Налтрексон уменьшил боль в рандомизированном исследовании при фибромиалгии.",
+            "уменьшил усилил аспирин сорока",
+        ),
+    ],
+)
+def test_other_languages_are_held_to_the_same_rules(language, true, words):
+    verb, opposite, drug, amount = words.split()
+    lies = [true.replace(verb, opposite), *(f"{true[:-1]} ({word})." for word in (drug, "velumira", amount))]
+    faults = [fault_in(sentence, [HELPED], language_named(language)) for sentence in (true, *lies)]
+    assert faults == [None, "direction", "drug", "name", "number"]
+
+
+def test_a_term_needs_a_vocabulary_or_two_records():
+    records = [Record(id=f"pmid:{n}", source="pubmed", title="Microglia in pain") for n in range(2)]
+    assert (confirmed_drug("Lyrica"), confirmed_drug("quenzotinib")) == ("pregabalin", None)
+    assert confirmed_term("fatigue", []).name == "fatigue"
+    assert confirmed_term("microglia", records).name == "microglia"
+    assert confirmed_term("microglia", records[:1]) is None
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text(max_size=40), st.text(max_size=40))
+def test_nothing_around_an_invented_name_hides_it(before, after):
+    assert fault_in(f"Naltrexone {before} velumira {after}", [HELPED]) is not None
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.lists(st.sampled_from([*HELPED.quote.split(), "and", "less", ",", "(", "7"]), max_size=12))
+def test_a_new_figure_passes_in_no_order_of_words(words):
+    assert fault_in(" ".join(["Naltrexone", *words]), [HELPED]) is not None or "7" not in words
