@@ -26,8 +26,14 @@ def questions(data: Path) -> list[dict]:
 
 
 def hits(question: dict, report: Report) -> int:
+    """The gold lists single drugs, so a fixed combination is right, once, when one of its parts is listed."""
     gold = {generic_name(entry["drug"]) or entry["drug"] for entry in question["gold"]}
-    return len(gold & {candidate.drug for candidate in report.candidates[:TOP]})
+    found = 0
+    for candidate in report.candidates[:TOP]:
+        if part := next((part for part in candidate.drug.split("/") if part in gold), None):
+            gold.remove(part)
+            found += 1
+    return found
 
 
 def measure(asked: list[dict], answers: list[Report]) -> list[Row]:

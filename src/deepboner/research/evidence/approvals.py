@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from deepboner.research.evidence.dictionary import endings
 from deepboner.research.evidence.drugs import kind_of
 from deepboner.research.evidence.findings import DrugFacts, DrugStatus
-from deepboner.research.evidence.mentions import CODE
 from deepboner.research.evidence.outcomes import measures
 from deepboner.research.evidence.sentences import split
 from deepboner.research.evidence.topics import names_condition, pattern_of
@@ -13,18 +13,19 @@ from deepboner.research.evidence.wording import cue, fold
 from deepboner.research.plan import Concept
 
 
-def drug_status(drug: str, facts: DrugFacts) -> DrugStatus:
-    if facts.withdrawn:
+def drug_status(drug: str, facts: DrugFacts | None) -> DrugStatus:
+    """`facts` is None for a drug that was not looked up."""
+    if facts and facts.withdrawn:
         return "withdrawn"
     kind = kind_of(drug)
     # A vitamin with an approved injection is still bought as a supplement.
     if kind == "supplement":
         return "supplement"
-    if facts.approved:
+    if facts and facts.approved:
         return "approved"
-    # A drug that the FDA does not list may be sold elsewhere, so only one that no dictionary has is called this.
-    is_new = kind is None or CODE.fullmatch(drug) or (kind == "named" and facts.approved is False)
-    return "investigational" if is_new else "unknown"
+    # An older drug that the FDA does not list is more likely sold elsewhere than still in trials.
+    is_recent = kind == "named" and facts is not None and drug.endswith(endings("recent_stems"))
+    return "investigational" if kind is None or is_recent else "unknown"
 
 
 def approved_for(condition: Concept, facts: DrugFacts) -> bool | None:

@@ -1,7 +1,7 @@
 """The two sides of the comparison that a clause makes, and what follows for each drug."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
 
 from deepboner.research.evidence.clauses import Clause, Span
@@ -25,6 +25,8 @@ class Setting:
     """The only drug tested, which the sentence need not name."""
     head_to_head: bool = False
     """Every arm had an active treatment."""
+    background: Set[str] = frozenset()
+    """Drugs that every arm took."""
 
 
 @dataclass(frozen=True)
@@ -72,7 +74,7 @@ class Arms:
         if not self.subjects and implied and self._is_about_treatment(about_control, sign):
             yield replace(self._claim(implied, sign), named=False)
         # A drug on both sides, as in "A plus B against B alone", is not what was tested.
-        shared = {rival.drug for rival in self.rivals}
+        shared = {rival.drug for rival in self.rivals} | set(self.setting.background)
         for mention in {mention.drug: mention for mention in reversed(self.subjects)}.values():
             if mention.drug not in shared:
                 yield self._claim_for(mention, sign, about_control, shared)
@@ -92,8 +94,9 @@ class Arms:
     def _claim(self, drug: str, sign: int | None, *, rivalled: bool = False) -> Claim:
         clause, control = self.clause, self._control()
         own = {subject.drug for subject in self.subjects}
+        own |= set(self.setting.background)
         rival = next((rival for rival in self.rivals if rival.drug not in own), None)
-        is_added = any(other.drug in own for other in self.rivals) and rival is None
+        is_added = bool(self.rivals) and rival is None
         if rival and not (control and within(control[0], clause.reference)):
             return self._against_active(drug, sign, (rival.start, rival.end))
         if not control and not is_added and (self.setting.head_to_head or (rivalled and sign == 0)):
@@ -111,6 +114,9 @@ class Arms:
         caveats: tuple[Caveat, ...] = ("active_comparator",)
         # "Both drugs relieved pain" compares each arm with its own start.
         if sign == 1 and not self._compares():
+            # Untested, a rise or fall in one arm of several means nothing.
+            if self.clause.movement != "better" and not self.clause.significant and "both" not in self._words:
+                sign = None
             caveats = (*caveats, "within_arm")
         direction: Direction = "benefit" if sign == 1 or matches else "unclear"
         return Claim(drug, direction, self.clause, comparator=rival, caveats=caveats)
@@ -166,7 +172,10 @@ class Arms:
     def _is_about_treatment(self, about_control: bool, sign: int | None) -> bool:
         words = self._words.lstrip()
         if sign == 0:
-            return any(cue(f"changes.{name}").search(words) for name in ("between", "treated", "control"))
+            return any(
+                cue(f"changes.{name}").search(words)
+                for name in ("between", "treated", "control", "primary", "futility")
+            )
         reference = self.masked[slice(*self.clause.reference)] if self.clause.reference else ""
         if about_control or cue("changes.treated").search(reference):
             return False

@@ -8,6 +8,7 @@ from deepboner.research.evidence.clauses import Clause, Span, clauses, mask_brac
 from deepboner.research.evidence.drugs import Mention, find_chemicals, generic_name
 from deepboner.research.evidence.findings import Direction
 from deepboner.research.evidence.mentions import was_tested
+from deepboner.research.evidence.outcomes import polarity
 from deepboner.research.evidence.screening import is_instruction
 from deepboner.research.evidence.topics import pattern_of
 from deepboner.research.evidence.wording import cue, fold
@@ -45,6 +46,13 @@ def is_about_safety(text: str, clause: Clause, conditions: tuple[Span, ...]) -> 
         if not any(within(effect.start(), span) for span in conditions):
             return True
     words = mask_brackets(text)[clause.start : clause.end]
+    # In "drowsiness was common, but resolved" the outcome stands in the clause before.
+    if (
+        not polarity(words)
+        and not conditions
+        and cue("outcomes.side_effects").search(text, 0, clause.verb[0])
+    ):
+        return True
     if re.search(r"adverse (?:cardi|clinical|outcome|coronary)", words):
         return False
     if not cue("outcomes.safety").search(words):
@@ -64,7 +72,8 @@ def claims(text: str, mentions: list[Mention], setting: Setting) -> Iterator[Cla
     carried: list[Mention] = []
     for clause in clauses(text):
         inside = [mention for mention in tested if clause.start <= mention.start < clause.end]
-        spoken = [mention for mention in inside if masked[mention.start] != " "] or inside
+        spoken = [mention for mention in inside if masked[mention.start] != " "]
+        spoken = spoken or ([] if setting.head_to_head else inside)
         subjects = [mention for mention in spoken if _acts(text, masked, clause, mention)]
         if not subjects and not is_about_control(masked, clause) and _continues(masked, clause):
             subjects = carried
@@ -88,6 +97,8 @@ def _acts(text: str, masked: str, clause: Clause, mention: Mention) -> bool:
             mention.start < clause.verb[0] and not within(mention.start, clause.outcome)
         )
     if mention.start < clause.verb[0]:
+        if re.search(r"\b(?:of which|whose|only)\b.*,|, only\b", masked[mention.end : clause.verb[0]]):
+            return False
         return not re.search(
             r"\b(?:doses?|amount|intake|clearance) of $", masked[: mention.start]
         ) or not within(mention.start, clause.outcome)

@@ -23,7 +23,7 @@ LONGEST_SENTENCE = 1200
 
 _BRACKETS = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 _CONTRAST = re.compile(
-    r";|,? \b(?:but(?! also)|whereas|while|whilst|although|though|however|yet|despite|except)\b"
+    r";|,? \b(?:but(?! also)|whereas|while|whilst|although|though|however|(?<=, )yet|despite|except)\b"
     r"|,? without (?=\w+ing|an?y? |significant|serious|increas|major)"
     r"|,(?= (?:with no|suggesting|indicating))"
 )

@@ -50,6 +50,8 @@ def kind_of(drug: str) -> Kind | None:
 
 
 def other_names(drug: str) -> list[str]:
+    if code := re.fullmatch(r"([A-Z]{2,5})(\d{3,7}[A-Z]?)", drug):
+        return [f"{code[1]}-{code[2]}"]
     return dictionary().synonyms.get(drug, [])[:4]
 
 

@@ -30,7 +30,7 @@ _WEIGHTS: dict[Design, float] = {
 }
 _ANECDOTES = ("review", "case_report", "unknown", "laboratory")
 _MOST_FROM_ANECDOTES = 6
-_MENTION_WEIGHT = 0.2
+_MENTION_WEIGHT = 0.4
 _UNSIZED_META_ANALYSIS = 500
 _NAMES: dict[Design, tuple[str, str]] = {
     "meta_analysis": ("meta-analysis", "meta-analyses"),
@@ -48,6 +48,7 @@ _LIMITS = {
     "subgroup": "a subgroup",
     "within_arm": "a change within one arm",
     "secondary_outcome": "a secondary outcome",
+    "low_certainty": "of low certainty",
     "combination": "given in a combination",
 }
 
@@ -119,7 +120,7 @@ def _is_negative(finding: Finding) -> bool:
 
 
 def _is_partial(finding: Finding) -> bool:
-    return bool({"subgroup", "within_arm", "secondary_outcome"} & set(finding.caveats))
+    return bool({"subgroup", "within_arm", "secondary_outcome", "low_certainty"} & set(finding.caveats))
 
 
 def _is_firm(finding: Finding) -> bool:
@@ -128,7 +129,8 @@ def _is_firm(finding: Finding) -> bool:
         return False
     if finding.design == "meta_analysis":
         return _people([finding]) >= USEFUL_SIZE
-    least = SIZEABLE if "pilot" in finding.caveats else USEFUL_SIZE
+    # A pilot is not sized to test an effect, unless it is as large as a trial that is.
+    least = 3 * SIZEABLE if "pilot" in finding.caveats else USEFUL_SIZE
     return finding.design == "randomised_trial" and _people([finding]) >= least
 
 
@@ -145,7 +147,7 @@ def _with_trials(pro: list[Finding], con: list[Finding], pooling: Mapping[str, P
         return _against(con, pro)
     if OUTWEIGHS * _people(con) > _people(pro):
         return _mixed(pro, con)
-    sizeable = [finding for finding in pro if _people([finding]) >= SIZEABLE]
+    sizeable = [f for f in pro if _people([f]) >= SIZEABLE and "prevention" not in f.caveats]
     pooled = any(pooling.get(finding.record) == "trials of the drug" for finding in sizeable)
     # Matching another drug shows an effect only if that one has an effect.
     proven = any("active_comparator" not in finding.caveats or finding.sure for finding in sizeable)

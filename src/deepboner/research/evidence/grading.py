@@ -51,7 +51,7 @@ def grade(
         found.findings = _one_for_each_study(found.findings, studies, usable)
         candidate = _graded(plan, drug, condition, found, usable)
         candidate.facts = facts.get(drug) or DrugFacts()
-        candidate.status = drug_status(drug, candidate.facts)
+        candidate.status = drug_status(drug, facts.get(drug))
         candidate.safety = [passage for passage in safety.get(drug, ()) if passage.record in usable]
         asked = plan.condition or concepts.get(condition) or Concept(name=condition)
         candidate.approved_for_condition = approved_for(asked, candidate.facts) if asked.name else None
@@ -157,14 +157,17 @@ def _graded(
         f.record: _pooling(records[f.record], drug) for f in found.findings if f.design == "meta_analysis"
     }
     assessment = assess(found.findings, len(found.trials), pooling)
-    total = weight(assessment.basis) + _TRIAL_WEIGHT * min(len(found.trials), 10)
+    basis = {finding.record for finding in assessment.basis}
+    rest = [f for f in found.findings if f.record not in basis and f.direction in ("benefit", "unclear")]
+    total = weight(assessment.basis) + weight(rest) / 2 + _TRIAL_WEIGHT * min(len(found.trials), 10)
     reason = assessment.reason
-    if plan.aspect and assessment.grade not in ("untested", "against"):
+    if assessment.basis and all("prevention" in finding.caveats for finding in assessment.basis):
+        reason = f"{reason[:-1]}, for preventing it and not for treating it."
+    if plan.aspect and assessment.grade not in ("preclinical", "untested", "against"):
         aspect = pattern_of(plan.aspect)
         if not any(aspect.search(fold(finding.quote)) for finding in assessment.basis):
             total /= 2
             reason = f"{reason[:-1]}; no quoted result names {plan.aspect.name}."
-    basis = {finding.record for finding in assessment.basis}
     ranked = sorted(found.findings, key=lambda f: (f.record not in basis, -finding_weight(f), f.record))
     return Candidate(
         drug=drug,
@@ -172,7 +175,7 @@ def _graded(
         grade=assessment.grade,
         reason=reason,
         weight=round(total, 2),
-        indirect=_route(plan, drug, condition, found),
+        indirect=_route(plan, condition),
         findings=[f for f in ranked if "background" not in f.caveats] or ranked[:_MOST_MENTIONS],
         trials=sorted(found.trials, reverse=True),
     )
@@ -195,12 +198,9 @@ def _pooling(record: Record, drug: str) -> Pooling:
     )
 
 
-def _route(plan: Plan, drug: str, condition: str, found: _Evidence) -> str | None:
-    if plan.condition and condition != plan.condition.name:
-        return f"studied in {condition}, a similar condition"
-    if plan.shape == "condition" and drug in plan.drugs and not found.findings and not found.trials:
-        return "acts on a target linked to the condition"
-    return None
+def _route(plan: Plan, condition: str) -> str | None:
+    is_similar = plan.condition is not None and condition != plan.condition.name
+    return f"studied in {condition}, a similar condition" if is_similar else None
 
 
 def _is_only_named(candidate: Candidate) -> bool:

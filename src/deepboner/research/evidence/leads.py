@@ -31,8 +31,8 @@ def leads(paper: Paper, topic: Topic, read: set[str]) -> Iterator[Lead]:
     """One for each drug that is not among those already `read`."""
     done = read | blamed_drugs(paper, topic)
     is_trial = topic.standing == "main" and paper.study.design in _STUDIES and not paper.study.planned
-    # The conclusion comes last, and says the most about a drug that was studied.
-    for sentence in reversed(paper.sentences):
+    # The conclusion says the most about a drug, and then the title.
+    for sentence in sorted(paper.sentences, key=lambda part: not paper.concludes(part)):
         mentions = [mention for mention in paper.mentions_in(sentence) if mention.drug not in done]
         if not mentions or sentence.section == "full_text" or not _is_quotable(paper, sentence):
             continue
@@ -63,6 +63,8 @@ def _is_called_treatment(paper: Paper, topic: Topic, sentence: Sentence, mention
     spans = [
         span for span in topic.named_in(sentence.start, sentence.end) if not is_caused(paper.folded, span)
     ]
+    if topic.standing == "setting" and sentence.section == "title":
+        return False
     if any(cue("topics.treated").search(paper.folded[max(sentence.start, at - 90) : at]) for at, _ in spans):
         return not cue("topics.arose").search(words)
     if topic.standing != "main" or paper.study.design in ("laboratory", "case_report"):

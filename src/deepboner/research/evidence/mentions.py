@@ -32,6 +32,11 @@ def is_code(match: re.Match[str]) -> bool:
     return not cue("mentions.not_codes").fullmatch(match[1].lower())
 
 
+def code_name(code: str) -> str:
+    """One spelling for "AB 123", "AB-123" and "AB123"."""
+    return re.sub(r"[- ]", "", code)
+
+
 def dose_span(folded: str, mention: Mention) -> tuple[int, int] | None:
     """The dose that stands right beside a mention."""
     after = DOSE.search(folded, mention.end, mention.end + 70)
@@ -81,9 +86,7 @@ def _was_given(folded: str, mention: Mention) -> bool:
 
 def _code_names(text: str, folded: str, named: list[Mention]) -> Iterator[Mention]:
     """A code is a drug's if the record gives it to someone. Beside a generic name it is that drug's other name."""
-    codes = [
-        Mention(*match.span(), match[0].replace(" ", "-")) for match in CODE.finditer(text) if is_code(match)
-    ]
+    codes = [Mention(*match.span(), code_name(match[0])) for match in CODE.finditer(text) if is_code(match)]
     codes = [
         code for code in codes if not any(m.start - 3 < code.end and code.start < m.end + 3 for m in named)
     ]
@@ -93,7 +96,7 @@ def _code_names(text: str, folded: str, named: list[Mention]) -> Iterator[Mentio
         if dose_span(folded, code)
         or re.match(r" (?:or|and|versus|vs\.?) placebo|-treated", folded[code.end : code.end + 20])
     }
-    defined = {alias.replace(" ", "-") for alias, _ in _aliases(text, folded, named)} if given else set()
+    defined = {code_name(alias) for alias, _ in _aliases(text, folded, named)} if given else set()
     return (code for code in codes if code.drug in given - defined)
 
 

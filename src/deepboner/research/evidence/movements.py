@@ -135,7 +135,7 @@ def _is_only_measured(words: str, head: re.Match[str]) -> bool:
 
 def _is_asserted(words: str, change: re.Match[str]) -> bool:
     """False for "patients with elevated cholesterol", "those who responded" and "a drug for preventing"."""
-    word, before = change[0], words[: change.start()]
+    word, before = change[0].split()[0], words[: change.start()]
     if before.endswith("-") or words.startswith(("-", " dose"), change.end()):
         return False
     if re.search(r"\b(?:(?:who|whose|if|when)(?: \w+){0,2}|or) $", before[-40:]) and not is_negated(
@@ -145,8 +145,8 @@ def _is_asserted(words: str, change: re.Match[str]) -> bool:
     if re.search(r"\bto (?:\w+ly )?$", before[-24:]) and not _NOUN.search(word.replace("ase", "")):
         return bool(cue("changes.does").search(before[-40:]))
     if word.endswith("ed"):
-        return not re.search(r"(?:(?<!associated )with|\bof|\bat|\bthe) $", before[-24:])
-    if word.endswith("ing") and " " not in word:
+        return not re.search(r"(?:(?<!associated )with|\bof|\bat|\bthe|\bfor|developed) $", before[-24:])
+    if word.endswith("ing"):
         return bool(re.search(r"(?:,|thereby|thus|capable of|significant(?:ly)?(?: in)?) $", before[-24:]))
     if _NOUN.search(word) or (_ADJECTIVE.match(word) and not word.endswith("ly")):
         is_purpose = re.search(r"\b(?:for|in|of|on) (?:the )?(?:primary |secondary )?$", before[-24:])

@@ -56,7 +56,7 @@ class Paper:
             words = self.words(sentence)
             if sentence.section == "unlabelled":
                 opened = opened or sentence.number > 3 or bool(cue("changes.opens_results").search(words))
-                opened = opened or _has_figures(words) or sentence is self.sentences[-1]
+                opened = opened or _has_figures(words) or sentence is self._last
             if sentence.section in ("background", "methods") or (
                 sentence.section == "unlabelled" and not opened
             ):
@@ -69,8 +69,15 @@ class Paper:
     def concludes(self, sentence: Sentence) -> bool:
         if sentence.section != "unlabelled":
             return sentence.section == "conclusion"
-        is_last = sentence.end >= len(self.text) - len(self.record.full_text) - 3
-        return is_last or bool(cue("changes.concludes").search(self.words(sentence)))
+        return sentence is self._last or bool(cue("changes.concludes").search(self.words(sentence)))
+
+    @cached_property
+    def _last(self) -> Sentence | None:
+        """The last sentence of an abstract with no headings, before any notes on registration or funding."""
+        unlabelled = (sentence for sentence in reversed(self.sentences) if sentence.section == "unlabelled")
+        return next(
+            (s for s in unlabelled if len(s.text) > 40 and not cue("study.notes").search(self.words(s))), None
+        )
 
     @cached_property
     def background(self) -> set[str]:
@@ -78,12 +85,17 @@ class Paper:
         title = self.sentences[0]
         words, mentions = self.words(title), self.mentions_in(title)
         dismissed = {m.drug for m in mentions} - {m.drug for m in mentions if was_tested(words, m)}
+        # In "A plus B versus B alone" only A is tested.
+        counts = Counter(mention.drug for mention in mentions)
+        alone = {m.drug for m in mentions if words.startswith((" alone", " monotherapy"), m.end)}
+        if len(counts) == 2 and len(alone) == 1 and sorted(counts.values()) == [1, 2]:
+            dismissed |= {drug for drug in alone if counts[drug] == 2}
         return dismissed | {m.drug for m in self.mentions if self._is_in_control_arm(m)}
 
     def _is_in_control_arm(self, mention: Mention) -> bool:
         """As in "placebo plus methotrexate". A double-dummy trial writes every arm so, and is left alone."""
         before = self.folded[max(0, mention.start - 16) : mention.start]
-        beside = re.search(r"placebo(?: plus | ?\+ ?)$", before) or _WITH_PLACEBO.match(
+        beside = re.search(r"placebo(?: plus | ?\+ ?|-)$", before) or _WITH_PLACEBO.match(
             self.folded, mention.end
         )
         return bool(beside) and "dummy" not in self.folded
@@ -108,6 +120,8 @@ class Paper:
         """The drugs that a finding may be about. A trial says nothing of a drug that it only mentions."""
         counts = Counter(mention.drug for mention in self.mentions)
         title = self.sentences[0]
+        if cue("study.not_patients").search(self.words(title)):
+            return set()
         if cue("study.not_efficacy").search(self.words(title)) and not self.study.placebo:
             return set()
         if self.study.design == "randomised_trial" and self.tested:

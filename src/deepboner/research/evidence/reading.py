@@ -10,7 +10,7 @@ from deepboner.research.evidence.paper import Paper
 from deepboner.research.evidence.records import Record
 from deepboner.research.evidence.registrations import posted_findings
 from deepboner.research.evidence.results import Result, decisive, results
-from deepboner.research.evidence.topics import Topic, find_topic, treated_conditions
+from deepboner.research.evidence.topics import Topic, find_topic, is_prevented, treated_conditions
 from deepboner.research.evidence.wording import cue
 from deepboner.research.plan import Plan
 
@@ -75,6 +75,13 @@ def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
     clause = claim.clause
     effect = effect_span(paper.words(result.sentence)[clause.start : clause.end])
     caveats: list[Caveat] = [*study.caveats, *claim.caveats]
+    named = (
+        span
+        for part in (paper.sentences[0], result.sentence)
+        for span in topic.named_in(part.start, part.end)
+    )
+    if study.species == "human" and any(is_prevented(paper.folded, span) for span in named):
+        caveats.append("prevention")
     return Finding(
         record=paper.record.id,
         drug=claim.drug,

@@ -7,7 +7,7 @@ from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.drugs import find_drugs
 from deepboner.research.evidence.estimates import p_values
 from deepboner.research.evidence.findings import Direction, Finding
-from deepboner.research.evidence.mentions import CODE, is_code
+from deepboner.research.evidence.mentions import CODE, code_name, is_code
 from deepboner.research.evidence.outcomes import polarity
 from deepboner.research.evidence.records import Record, TrialResult
 from deepboner.research.evidence.study import describe_study
@@ -26,6 +26,9 @@ def tested_drugs(record: Record) -> list[str]:
         return []
     names = [name for name in trial.interventions if name not in trial.comparators]
     drugs = list(dict.fromkeys(drug for name in names for drug in _drugs_named(name)))
+    # Beside another antiviral, ritonavir only raises its level.
+    if sum(drug.endswith("vir") for drug in drugs) > 1:
+        drugs = [drug for drug in drugs if drug != "ritonavir"]
     # A code listed beside a generic name is most often its other name.
     return [drug for drug in drugs if not CODE.fullmatch(drug)] or drugs[:1]
 
@@ -38,9 +41,7 @@ def _drugs_named(intervention: str) -> tuple[str, ...]:
     ):
         return ()
     drugs = [mention.drug for mention in find_drugs(intervention)]
-    return tuple(
-        drugs or [code[0].replace(" ", "-") for code in CODE.finditer(intervention) if is_code(code)]
-    )
+    return tuple(drugs or [code_name(code[0]) for code in CODE.finditer(intervention) if is_code(code)])
 
 
 def trial_condition(record: Record, plan: Plan) -> Concept | None:

@@ -9,7 +9,7 @@ from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.outcomes import measures, polarity
 from deepboner.research.evidence.paper import Paper
 from deepboner.research.evidence.sentences import Sentence
-from deepboner.research.evidence.topics import Topic, is_caused, is_other
+from deepboner.research.evidence.topics import Topic, is_caused, is_other, is_treated
 from deepboner.research.evidence.wording import cue
 
 _CAUSES = re.compile(
@@ -23,6 +23,13 @@ _VERDICT = re.compile(
 def blamed_drugs(paper: Paper, topic: Topic) -> set[str]:
     """Drugs that the paper says caused the condition."""
     blamed = set()
+    title = paper.sentences[0]
+    words = paper.words(title)
+    reports_harm = cue("topics.reports_harm").search(words) and not cue("topics.reports_help").search(words)
+    if reports_harm and any(
+        not is_treated(paper.folded, span) for span in topic.named_in(title.start, title.end)
+    ):
+        blamed |= {mention.drug for mention in paper.mentions_in(title)}
     for start, end in (span for span in topic.spans if is_caused(paper.folded, span)):
         for mention in paper.mentions_between(start - 50, end + 60):
             if (mention.end < start and _CAUSES.fullmatch(paper.folded, mention.end, start)) or (
@@ -53,7 +60,10 @@ def is_relevant(
         return False
     own = bool(measures(topic.description, own=True).search(outcome))
     named = any(within(start, clause.outcome) for start, _ in spans)
-    if not own and measures(topic.description, own=False).search(outcome):
+    foreign = measures(topic.description, own=False).search(outcome)
+    if not own and (
+        foreign or (topic.standing != "main" and measures(topic.description, own=False).search(masked))
+    ):
         return False
     if not own and not named and _names_other_condition(paper, topic, sentence, clause.outcome):
         return False
@@ -69,6 +79,8 @@ def is_relevant(
         )
     if topic.standing != "main":
         return named or (own and bool(spans))
+    if paper.study.design in ("laboratory", "case_report") and not (named or own or polarity(outcome)):
+        return claim.direction == "benefit" and (bool(spans) or (not verdict and claim.drug in paper.tested))
     if masked.endswith("effectively", 0, clause.verb[1]) and not (named or own or polarity(masked)):
         return False
     return named or own or verdict or bool(polarity(outcome)) or _is_general(outcome, claim)

@@ -9,12 +9,16 @@ from deepboner.research.evidence.claims import claims, is_aim
 from deepboner.research.evidence.clauses import Span, mask_brackets
 from deepboner.research.evidence.estimates import effect_span
 from deepboner.research.evidence.findings import Caveat, Direction
-from deepboner.research.evidence.outcomes import content_words
+from deepboner.research.evidence.outcomes import content_words, measures, polarity
 from deepboner.research.evidence.paper import Paper
 from deepboner.research.evidence.relevance import blamed_drugs, is_relevant
 from deepboner.research.evidence.sentences import Sentence
 from deepboner.research.evidence.topics import Topic, pattern_of
 from deepboner.research.evidence.wording import cue
+
+_EFFECT_ON = re.compile(
+    r"\b(?:effects?|impact|influence) of .{3,120}? on (.{3,100}?)(?: in | among | of patients|[:.]|$)"
+)
 
 
 @dataclass(frozen=True)
@@ -49,7 +53,7 @@ def results(paper: Paper, topic: Topic) -> Iterator[Result]:
             continue
         named = topic.named_in(sentence.start, sentence.end)
         spans = tuple((start - sentence.start, end - sentence.start) for start, end in named)
-        for claim in claims(words, mentions, Setting(spans, implied, paper.head_to_head)):
+        for claim in claims(words, mentions, Setting(spans, implied, paper.head_to_head, paper.background)):
             if claim.drug in eligible and is_relevant(paper, topic, sentence, claim, spans):
                 yield _result(paper, topic, sentence, claim, primary)
 
@@ -142,15 +146,40 @@ def _result(paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, primar
     )
     if (cue("study.subgroup").search(words) and not concluding) or cue("study.subgroup").search(own):
         result = result.with_claim(caveat="subgroup")
-    if secondary and not cue("changes.primary").search(own):
+    if (secondary and not cue("changes.primary").search(own)) or _is_side_issue(paper, topic, outcome):
         result = result.with_claim(caveat="secondary_outcome")
+    pooled_hedge = result.hedged and paper.study.design == "meta_analysis"
+    if pooled_hedge or cue("study.low_certainty").search(words):
+        result = result.with_claim(caveat="low_certainty")
     return result
+
+
+def _is_side_issue(paper: Paper, topic: Topic, outcome: str) -> bool:
+    """A marker, a study of safety, or "Effect of the drug on platelet size in patients with the condition"."""
+    if paper.study.species != "human":
+        return False
+    title = paper.sentences[0]
+    words = paper.words(title)
+    if cue("outcomes.markers").search(outcome) or (
+        cue("study.about_safety").search(words) and not cue("study.about_efficacy").search(words)
+    ):
+        return True
+    aim = _EFFECT_ON.search(paper.folded, title.start, title.end)
+    if aim is None or topic.named_in(*aim.span(1)):
+        return False
+    return not (
+        polarity(aim[1])
+        or measures(topic.description, own=True).search(aim[1])
+        or cue("outcomes.general_outcomes").search(aim[1])
+        or (topic.aspect and pattern_of(topic.aspect).search(aim[1]))
+    )
 
 
 def _outcome_name(words: str, span: Span) -> Span | None:
     """The words that name the outcome, where it is one that the reader knows."""
     masked = mask_brackets(words)
     named = [match for name in ("good", "bad") for match in cue(f"outcomes.{name}").finditer(masked, *span)]
+    named = [match for match in named if not cue("outcomes.vague").fullmatch(match[0])]
     if not named:
         return None
     first = min(named, key=lambda match: (match.start(), -match.end()))

@@ -2,26 +2,13 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
 
 from deepboner.research.evidence.findings import Caveat, Design, Species
 from deepboner.research.evidence.records import Record, Trial
 from deepboner.research.evidence.sentences import Sentence, sentences
-from deepboner.research.evidence.wording import alternatives, cue, fold, word_file
+from deepboner.research.evidence.sizes import gives_size, study_size
+from deepboner.research.evidence.wording import cue, fold
 
-_UNITS = (
-    "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMBERS = {word: value for value, word in enumerate(_UNITS.split(), 1)} | {
-    word: 10 * value for value, word in enumerate(_TENS.split(), 2)
-}
-_NUMBER_WORD = "|".join([*sorted(_NUMBERS, key=len, reverse=True), "hundred", "thousand"])
-_NUMBER = rf"\d{{1,3}}(?:[, ]\d{{3}}){{1,2}}|\d{{1,7}}|(?:{_NUMBER_WORD})(?:(?:[ -]| and )(?:{_NUMBER_WORD})){{0,6}}"
-_ARM = re.compile(r"\bn ?= ?(\d{1,3}(?:,\d{3})+|\d{1,7})")
-_ALLOCATED = re.compile(r"randomi[sz]ed|randomly|assigned|allocated")
-_NOT_ENROLLED = re.compile(r"screened|eligib|million|worldwide|annually|per year|each year|prevalence")
 _BY_TYPE: list[tuple[str, Design]] = [
     ("meta-analysis", "meta_analysis"),
     ("randomized controlled trial", "randomised_trial"),
@@ -70,7 +57,7 @@ def describe_study(record: Record, parts: list[Sentence] | None = None) -> Study
     return Study(
         design,
         species,
-        _size(own, design) if species == "human" and design != "review" else None,
+        study_size(own, design) if species == "human" and design != "review" else None,
         tuple(caveats),
         placebo=bool(cue("study.placebo").search(text)),
         planned="protocol" in types
@@ -98,8 +85,12 @@ def _species(record: Record, title: str, text: str) -> Species:
     people = len(cue("study.people").findall(text))
     animals = len(cue("study.animal").findall(text))
     cells = len(cue("study.cells").findall(text)) + 3 * len(cue("study.cells").findall(title))
-    if people and _counted().search(text):
+    if people and gives_size(text):
         people += 2
+    if cue("study.randomised").search(text) and not animals:
+        people += 5
+    elif cue("study.cells").search(title):
+        people = 0
     if animals + cells > people:
         return "animal" if animals else "cells"
     return "human" if people or "Humans" in record.mesh else "unknown"
@@ -123,15 +114,14 @@ def _worded_design(title: str, text: str) -> Design:
     if cue("study.case_report").search(title):
         return "case_report"
     randomised = cue("study.randomised")
-    if cue("study.review").search(text) or (
-        cue("study.review_title").search(title) and not _counted().search(text)
-    ):
+    if cue("study.review").search(text) or (cue("study.review_title").search(title) and not gives_size(text)):
         if cue("study.meta_analysis").search(text) or cue("study.pooling").search(text):
             return "meta_analysis" if re.search(r"95%|\bci\b", text) else "review"
         if not randomised.search(title) and not cue("study.observational").search(title):
             return "review"
     if randomised.search(text) and not cue("study.observational").search(title):
-        return "randomised_trial"
+        is_one = randomised.search(title) or gives_size(text)
+        return "randomised_trial" if is_one or not cue("study.many_studies").search(text) else "review"
     return _unrandomised_design(text)
 
 
@@ -140,57 +130,8 @@ def _unrandomised_design(text: str) -> Design:
         return "observational"
     if cue("study.case_report").search(text):
         return "case_report"
-    if not _counted().search(text) and not _ARM.search(text) and cue("study.many_studies").search(text):
+    if not gives_size(text) and cue("study.many_studies").search(text):
         return "review"
     if cue("study.controlled").search(text):
         return "controlled_study"
     return "uncontrolled_study" if cue("study.uncontrolled").search(text) else "unknown"
-
-
-@cache
-def _counted() -> re.Pattern[str]:
-    between = r"(?!(?:years?|months?|weeks?|days?|hours?|mg|of|in|to|per|percent|and|for|groups?|trials?|studies|cent\w+|diabet\w+)\b)"
-    people = alternatives(word_file("study")["counted"])
-    return re.compile(
-        rf"(?<![\w.,<>=-])(?<!type )(?<!phase )(?<!stage )(?<!grade )(?<!aged )(?<!week )({_NUMBER}) "
-        rf"(?:{between}[a-z][\w'/-]*,? ){{0,5}}?(?:{people})\b"
-    )
-
-
-def _size(own: list[str], design: Design) -> int | None:
-    """The number allocated if a sentence gives it, else the largest number of people who were not just screened."""
-    allocated, others = [], []
-    for text in own:
-        counts = [_value(match[1]) for match in _counted().finditer(text)]
-        arms = [_value(arm) for arm in _ARM.findall(text)]
-        if arms:
-            # A total may stand beside its parts: "(n = 80) to drug (n = 40) or placebo (n = 40)".
-            counts.append(max(arms) if 2 * max(arms) == sum(arms) and len(arms) > 2 else sum(arms))
-        if not counts:
-            continue
-        if not _ALLOCATED.search(text):
-            others += [] if _NOT_ENROLLED.search(text) else counts
-        elif later := re.search(rf"\b({_NUMBER}) (?:\([\d.%]+\) )?(?:\w+ )?(?:were|underwent) random", text):
-            allocated.append(max(_value(later[1]), sum(arms) if len(arms) == 2 else 0))
-        else:
-            allocated.append(max(counts))
-    if design == "case_report":
-        return next((count for count in others if count < 6), 1)
-    return (
-        max(allocated if allocated and design == "randomised_trial" else allocated + others, default=0)
-        or None
-    )
-
-
-def _value(number: str) -> int:
-    if number[0].isdigit():
-        return int(re.sub(r"\D", "", number))
-    total = current = 0
-    for word in re.findall(r"[a-z]+", number):
-        if word == "thousand":
-            total, current = max(current, 1) * 1000, 0
-        elif word == "hundred":
-            current = max(current, 1) * 100
-        else:
-            current += _NUMBERS.get(word, 0)
-    return total + current

@@ -139,6 +139,22 @@ def is_caused(folded: str, span: Span) -> bool:
     )
 
 
+def is_treated(folded: str, span: Span) -> bool:
+    """As in "approved for the treatment of" and "in patients with"."""
+    before = folded[max(0, span[0] - 90) : span[0]].rpartition(". ")[2]
+    return bool(cue("topics.treated").search(before) or cue("topics.enrolled").search(before))
+
+
+def is_prevented(folded: str, span: Span) -> bool:
+    """As in "lowered the risk of" the condition, but not of its return."""
+    if cue("topics.prevented_after").match(folded, span[1] + 1):
+        return True
+    before = folded[max(0, span[0] - 70) : span[0]]
+    return bool(cue("topics.prevented").search(before)) and not cue("topics.returns").match(
+        folded, span[1] + 1
+    )
+
+
 def _is_denied(folded: str, span: Span) -> bool:
     # "Respiratory depression" is not depression.
     longer = cue("topics.homonyms").search(folded, max(0, span[0] - 24), span[1])
@@ -156,18 +172,19 @@ def _is_population(folded: str, span: Span) -> bool:
 
 def _standing(topic: Topic, folded: str, parts: list[Sentence], others: list[ConditionMention]) -> Standing:
     lead = parts[0]
-    title = folded[lead.start : lead.end]
     here = topic.named_in(lead.start, lead.end)
-    others = [other for other in others if not _is_listed_with(folded, other, here)]
-    foreign = measures(topic.description, own=False).search(title) or cue("topics.procedure").search(title)
+    beside = [(other.start, other.end) for other in others if _is_listed_with(folded, other, here)]
+    foreign = measures(topic.description, own=False).finditer(folded, lead.start, lead.end)
+    rivals = [(other.start, other.end) for other in others] + [match.span() for match in foreign]
+    rivals = [span for span in rivals if not any(a <= span[0] < b for a, b in [*beside, *here])]
+    procedure = cue("topics.procedure").search(folded, lead.start, lead.end)
     if not here:
-        return "passing" if others or foreign or not _is_throughout(topic, folded, parts) else "main"
-    if not all(_is_population(folded, span) for span in here) or not (others or foreign):
+        return "passing" if rivals or procedure or not _is_throughout(topic, folded, parts) else "main"
+    if not all(_is_population(folded, span) for span in here) or not (rivals or procedure):
         return "main"
-    treats_other = foreign or any(not _is_population(folded, (other.start, other.end)) for other in others)
-    return (
-        "setting" if treats_other and not measures(topic.description, own=True).search(title) else "passing"
-    )
+    treats_other = procedure or any(not _is_population(folded, span) for span in rivals)
+    treats_own = measures(topic.description, own=True).search(folded, lead.start, min(here)[0])
+    return "setting" if treats_other and not treats_own else "passing"
 
 
 def _is_throughout(topic: Topic, folded: str, parts: list[Sentence]) -> bool:
@@ -179,7 +196,5 @@ def _is_throughout(topic: Topic, folded: str, parts: list[Sentence]) -> bool:
 
 def _is_listed_with(folded: str, other: ConditionMention, here: list[Span]) -> bool:
     """As in "schizophrenia or schizoaffective disorder"."""
-    return any(
-        re.fullmatch(r",? or |/| and/or ", folded[min(end, other.end) : max(start, other.start)])
-        for start, end in here
-    )
+    gaps = (folded[min(end, other.end) : max(start, other.start)] for start, end in here)
+    return any(re.fullmatch(r",? (?:or|and|and/or) (?:[\w-]+ )?|/|, ", gap) for gap in gaps)
