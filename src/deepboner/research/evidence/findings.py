@@ -19,7 +19,7 @@ Design = Literal[
 Species = Literal["human", "animal", "cells", "unknown"]
 # "background" marks a paper that calls the drug a treatment and does not study it.
 Caveat = Literal[
-    "pilot", "subgroup", "within_arm", "secondary_outcome", "combination", "active_comparator", "background"
+    "pilot", "subgroup", "within_arm", "secondary_outcome", "combination", "active_comparator", "background", "prevention", "low_certainty"
 ]
 Grade = Literal["strong", "moderate", "mixed", "weak", "preclinical", "untested", "against"]
 DrugStatus = Literal["approved", "supplement", "investigational", "withdrawn", "unknown"]

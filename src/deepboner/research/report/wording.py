@@ -49,6 +49,8 @@ _CAVEATS: dict[Caveat, str] = {
     "pilot": "pilot",
     "subgroup": "subgroup",
     "within_arm": "change within one arm",
+    "low_certainty": "low certainty, by the authors' account",
+    "prevention": "prevention, not treatment",
     "background": "named as a treatment, not studied here",
     "secondary_outcome": "secondary outcome",
     "combination": "in combination",
