@@ -3,6 +3,7 @@ import pytest
 from deepboner.bot.local import open_local_bot
 from deepboner.bot.settings import Settings
 from tests.standins.clock import MovableClock
+from tests.standins.counting import Counting
 from tests.standins.memory import MemoryPlatform
 from tests.standins.postgres import fresh_database
 from tests.standins.sources.server import StandIn
@@ -53,3 +54,8 @@ def running(sources, chat, clock):
 async def bot(running):
     async with running() as bot:
         yield bot
+
+
+@pytest.fixture
+def counting(monkeypatch):
+    return Counting(monkeypatch)

@@ -1,6 +1,7 @@
 """The installed command as real processes, for what only a process can show: signals, kills and logs."""
 
 import asyncio
+import itertools
 import json
 import os
 import signal
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from tests.standins.memory import until
 
-_INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT", "VIRTUAL_ENV")
+_INHERITED = ("PATH", "HOME", "LANG", "TMPDIR", "SYSTEMROOT", "PYTHONPATH")
 
 
 class Process:
@@ -49,6 +50,11 @@ class Process:
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(field)) * 1024 / 10**6
 
+    def cpu_seconds(self):
+        """Linux only, and without its children."""
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
 
 class Deployment:
     """One installation. Its settings are only those given, and its processes end with it."""
@@ -60,6 +66,7 @@ class Deployment:
         for environment in environments:
             self.env |= environment
         self.processes = []
+        self._numbers = itertools.count()
 
     async def __aenter__(self):
         return self
@@ -69,7 +76,7 @@ class Deployment:
             await process.kill()
 
     async def start(self, *arguments, ready=True, **env):
-        log_file = self.folder / f"{len(self.processes)}-{arguments[0]}.log"
+        log_file = self.folder / f"{next(self._numbers)}-{arguments[0]}.log"
         with log_file.open("wb") as log:
             process = Process(await self._spawn(arguments, env, log, log), log_file)
         self.processes.append(process)

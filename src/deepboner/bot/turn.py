@@ -56,7 +56,7 @@ class Turn:
         self.message = received.message
         self.platform = station.platform
         self.outcome = Outcome()
-        self.new_session_id = received.key[:12]
+        self.new_session_id = digest(received.key)[:12]
         """The id that `start` will give, for buttons in the opening."""
 
     @property

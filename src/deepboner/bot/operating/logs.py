@@ -15,6 +15,7 @@ from pathlib import PurePath
 
 _session: ContextVar[str | None] = ContextVar("session", default=None)
 _MOST_CAUSES = 6
+_OWN = ("deepboner.adapters", "deepboner.bot", "deepboner.research")
 
 
 @contextmanager
@@ -44,7 +45,7 @@ class JsonLines(logging.Formatter):
 
     def _message(self, record: logging.LogRecord) -> str:
         # DBOS is given only ids.
-        if record.name.partition(".")[0] not in ("deepboner", "dbos"):
+        if not record.name.startswith((*_OWN, "dbos")):
             return f"Text withheld; see {_short(record.pathname)}:{record.lineno}."
         return self._without_secrets(record.getMessage())
 
@@ -56,7 +57,8 @@ def configure_logs(level: str, without_secrets: Callable[[str], str]) -> None:
     logging.basicConfig(
         handlers=[handler], level=logging.ERROR if level == "error" else logging.WARNING, force=True
     )
-    logging.getLogger("deepboner").setLevel(level.upper())
+    for name in _OWN:
+        logging.getLogger(name).setLevel(level.upper())
     # Given a handler, DBOS adds none of its own.
     logging.getLogger("dbos").addHandler(logging.NullHandler())
     logging.captureWarnings(True)

@@ -1,6 +1,7 @@
 """Deletes sessions from every table. Messages, replies and checkpoints follow by their foreign keys."""
 
 import asyncio
+import time
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
@@ -9,6 +10,7 @@ from deepboner.bot.store.database import Database
 from deepboner.bot.store.tables import inbox, sessions
 
 _BATCH = 100
+_LOOKS_AT_RUNNING = 10
 
 
 def workflow_id(session_id: str, run: int) -> str:
@@ -65,6 +67,11 @@ def _delete_workflows(database: Database, workflows: list[str]) -> None:
         # A database that was copied from another has no DBOS tables until a worker first starts on it.
         if sa.inspect(engine).has_table("workflow_status", schema=None if database.is_sqlite else "dbos"):
             client = DBOSClient(system_database_engine=engine)
+            # One that is running ends by itself once it finds its session gone, which is quieter.
+            for _ in range(_LOOKS_AT_RUNNING):
+                if not client.list_workflows(workflow_ids=workflows, status="PENDING", load_input=False):
+                    break
+                time.sleep(0.2)
             client.delete_workflows(workflows)
             client.destroy()
     finally:
