@@ -4,12 +4,12 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 
 import pytest
+from fastmcp import Client
+from fastmcp.client.transports import StdioTransport
+from fastmcp.exceptions import ToolError
 
 from tests.standins.hpo import share_indexes
 from tests.standins.sources.server import StandIn
-
-fastmcp = pytest.importorskip("fastmcp", reason="needs the mcp extra")
-ToolError = fastmcp.exceptions.ToolError
 
 pytestmark = pytest.mark.slow
 
@@ -18,10 +18,10 @@ pytestmark = pytest.mark.slow
 async def connected(services):
     """A real client, and the real command in a process of its own."""
     share_indexes(Path(os.environ["DEEPBONER_HOME"]))
-    command = fastmcp.client.transports.StdioTransport(
+    command = StdioTransport(
         sys.executable, ["-m", "deepboner", "mcp"], env=os.environ | services.env, keep_alive=False
     )
-    async with fastmcp.Client(command) as client:
+    async with Client(command) as client:
 
         async def call(tool, progress=None, **arguments):
             return (await client.call_tool(tool, arguments, progress_handler=progress)).structured_content
