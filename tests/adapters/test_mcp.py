@@ -17,7 +17,6 @@ pytestmark = pytest.mark.slow
 @asynccontextmanager
 async def connected(services):
     """A real client, and the real command in a process of its own."""
-    share_indexes(Path(os.environ["DEEPBONER_HOME"]))
     command = StdioTransport(
         sys.executable, ["-m", "deepboner", "mcp"], env=os.environ | services.env, keep_alive=False
     )
@@ -50,6 +49,7 @@ async def test_research_reports_progress_and_takes_follow_ups_after_a_restart():
 
 
 async def test_the_look_ups_give_typed_results():
+    share_indexes(Path(os.environ["DEEPBONER_HOME"]))
     with StandIn() as services:
         async with connected(services) as (client, call):
             tools = {tool.name: tool for tool in await client.list_tools()}
@@ -68,6 +68,7 @@ async def test_the_look_ups_give_typed_results():
 
 
 async def test_bad_input_and_outages_are_errors_that_say_why():
+    share_indexes(Path(os.environ["DEEPBONER_HOME"]))
     with StandIn() as services:
         async with connected(services) as (_, call):
             services.fail(None, 403)
