@@ -58,6 +58,13 @@ def test_a_file_saved_on_windows_reads_the_same(name, encoding):
     assert read_file(name, sample(name).replace("\n", "\r\n").encode(encoding)) == read(sample(name))
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_file_that_passed_through_a_word_processor_reads_the_same(name):
+    assert read(sample(name).replace("  - ", "  – ").replace(" and ", "\u00a0and\u00a0")) == read(
+        sample(name)
+    )
+
+
 def test_a_paper_without_a_pmid_has_one_id_in_every_format():
     preprints = [read(sample(name)).records[1] for name in ("zotero.ris", "endnote.txt", "zotero.bib")]
     assert len({record.id for record in preprints}) == 1

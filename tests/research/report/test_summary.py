@@ -106,6 +106,13 @@ def test_a_preprint_and_its_paper_count_as_one_study():
     assert "1 other study found no effect" in line
 
 
+def test_a_paper_that_only_names_a_drug_is_not_its_best_study():
+    named = candidate("a", "untested", findings=[finding(1, "a", "unclear", caveats=["background"])])
+    assert bullets(typical(candidates=[named])) == [
+        "A · untested. Named as a treatment, but no study of it was retrieved (van der Berg 2020)."
+    ]
+
+
 def test_web_hits_and_unknown_records_are_never_cited():
     sample = typical(summary=[Statement(text="It works.", records=["web:1", "pmid:999"])])
     assert summary(sample)[0].text == "It works."

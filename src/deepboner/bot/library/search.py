@@ -17,7 +17,7 @@ from deepboner.research.plan import Query, Search
 from deepboner.research.sources.found import Found
 
 # Cosine similarity. Below this, papers on other conditions begin to come in.
-_NEAR = 0.5
+_NEAR = 0.4
 _MEND = "The next “deepboner library add” fetches and applies it."
 _NO_MODEL = f"The lab library was searched by keyword only, because the embedding model is missing. {_MEND}"
 _PARTLY = f"Part of the lab library was searched by keyword only, as it awaits the embedding model. {_MEND}"

@@ -4,8 +4,9 @@ import logging
 import re
 from functools import cache, lru_cache
 
-import bibtexparser
 from bibtexparser import model
+from bibtexparser.entrypoint import parse_string
+from bibtexparser.library import Library
 from bibtexparser.middlewares import RemoveEnclosingMiddleware, names
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -34,7 +35,7 @@ def read_bibtex(text: str) -> Imported:
     # Its warnings repeat the problems below, and would copy the file's text into the log.
     logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
     imported = Imported()
-    for block in bibtexparser.parse_string(text).blocks:
+    for block in parse_string(text).blocks:
         where = f"The entry at line {(block.start_line or 0) + 1}"
         if isinstance(block, model.Entry):
             imported.take(_entry(block), f"{where} ({block.key[:60]})")
@@ -53,7 +54,7 @@ def _repeated(block: model.ParsingFailedBlock) -> model.Entry | None:
     entry = block.ignore_error_block
     if not isinstance(entry, model.Entry):
         return None
-    library = RemoveEnclosingMiddleware().transform(bibtexparser.Library([entry]))
+    library = RemoveEnclosingMiddleware().transform(Library([entry]))
     return next(iter(library.entries), None)
 
 
@@ -63,7 +64,7 @@ def _entry(entry: model.Entry) -> Entry:
     def first(*keys: str) -> str:
         return _LATEX.sub(lambda piece: _unicode(piece[0]), next(filter(None, map(fields.get, keys)), ""))
 
-    authors = names.split_multiple_persons_names(fields.get("author", ""))
+    authors = names.split_multiple_persons_names(" ".join(fields.get("author", "").split()))
     return Entry(
         title=first("title"),
         abstract=re.sub(r"\s+", " ", first("abstract")),

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 
 from deepboner.research.library.entries import Entry, Imported
 
-RIS_START = re.compile(r"^[ \t\ufeff]{0,8}TY\s{1,3}-", re.MULTILINE | re.IGNORECASE)
-NBIB_START = re.compile(r"^\ufeff?PMID ?- ", re.MULTILINE)
+RIS_START = re.compile(r"^[ \t\ufeff]{0,8}TY\s{1,3}[-–—]", re.MULTILINE | re.IGNORECASE)
+NBIB_START = re.compile(r"^\ufeff?PMID ?[-–—] ", re.MULTILINE)
 
-_RIS_LINE = re.compile(r"[ \t\ufeff]{0,8}(?:([A-Za-z][A-Za-z0-9])\s{2,3}|([A-Z][A-Z0-9])\s)-(?:\s|$)(.*)")
-_NBIB_LINE = re.compile(r"\ufeff?([A-Z]{2,4})\s{0,3}-(?:\s|$)(.*)")
+# A word processor turns the hyphen after a tag into a dash.
+_RIS_LINE = re.compile(r"[ \t\ufeff]{0,8}(?:([A-Za-z][A-Za-z0-9])\s{2,3}|([A-Z][A-Z0-9])\s)[-–—](?:\s|$)(.*)")
+_NBIB_LINE = re.compile(r"\ufeff?([A-Z]{2,4})\s{0,3}[-–—](?:\s|$)(.*)")
 _FROM_PUBMED = re.compile(r"pubmed|medline|\bnlm\b", re.IGNORECASE)
 
 Fields = defaultdict[str, list[str]]

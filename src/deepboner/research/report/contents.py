@@ -27,6 +27,7 @@ from deepboner.research.report.wording import ADVICE, INVENTED, capital, count
 _FIRST_PAGE_CANDIDATES = 6
 _ALWAYS_IN_FULL = 10
 _MAP_ROWS = 40
+_PAPERS = ("paper", "preprint")
 
 
 def document(report: Report) -> Document:
@@ -63,7 +64,7 @@ def byline(report: Report) -> str:
 
 
 def cited_records(report: Report) -> list[Record]:
-    """The records that the report stands on or sets aside, in the order of their short citations."""
+    """The records that the report stands on or sets aside, papers first, by short citation."""
     ids = {id for statement in (*report.summary, *report.synthesis) for id in statement.records}
     for candidate in report.candidates:
         ids.update(finding.record for finding in candidate.findings)
@@ -75,7 +76,9 @@ def cited_records(report: Report) -> list[Record]:
     cited = [
         record for record in report.records if (record.id in ids or record.retracted) and record.kind != "web"
     ]
-    return sorted(cited, key=lambda record: (short_name(record).casefold(), record.title))
+    return sorted(
+        cited, key=lambda record: (record.kind not in _PAPERS, short_name(record).casefold(), record.title)
+    )
 
 
 def _first_page(shortlist: Shortlist) -> list[Part]:
@@ -192,7 +195,7 @@ def _failures(shortlist: Shortlist) -> list[Part]:
 
 
 def _retractions(shortlist: Shortlist) -> list[Part]:
-    papers = [record for record in cited_records(shortlist.report) if record.kind in ("paper", "preprint")]
+    papers = [record for record in cited_records(shortlist.report) if record.kind in _PAPERS]
     if not papers:
         return []
     parts: list[Part] = [paragraph("No retrieved paper is marked as retracted.")]

@@ -64,7 +64,7 @@
 
 // Names such as "hydroxychloroquine" must break to stay inside a narrow column.
 #let narrow(body) = {
-  show regex("\p{Ll}{14,}"): set text(hyphenate: true)
+  show regex("\p{Ll}{16,}"): set text(hyphenate: true)
   body
 }
 
@@ -120,6 +120,8 @@
   let name(row) = if picture { (stack(spacing: 6pt, strong(literal(row.name)), badge(row.badge)),) } else {
     (literal(row.name), badge(row.badge))
   }
+  let legend = it.symbols.map(symbol => box(mark(symbol) + h(3pt) + symbol.meaning))
+  block(below: 8pt, sticky: true, legend.join(h(11pt)))
   let leading = if picture { (2.3fr,) } else { (2.1fr, auto) }
   table(
     columns: leading + (1fr,) * it.columns.len(),
@@ -134,7 +136,6 @@
     table.header(..leading.map(_ => []), ..it.columns.map(title => text(size: if picture { 7.6pt } else { 8.5pt }, weight: "bold", title))),
     ..it.rows.map(row => name(row) + row.counts.map(counts => marks(counts, it.symbols))).flatten(),
   )
-  block(above: 9pt, sticky: true, it.symbols.map(symbol => box(mark(symbol) + h(3pt) + symbol.meaning)).join(h(11pt)))
   block(above: 7pt, text(size: 8.5pt, fill: grey, it.caption))
 })
 

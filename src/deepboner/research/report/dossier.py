@@ -34,6 +34,9 @@ def dossier(shortlist: Shortlist, candidate: Candidate) -> list[Part]:
         paragraph(sentence(candidate.reason), marks),
     ]
     prose = [statement for statement in shortlist.report.synthesis if statement.drug == candidate.drug]
+    if shortlist.by_condition:
+        own = {finding.record for finding in candidate.findings}
+        prose = [statement for statement in prose if own.intersection(statement.records)]
     if spans := [span for statement in prose for span in (*shortlist.statement(statement), Span(text=" "))]:
         parts.append(paragraph(*spans[:-1]))
     parts += _findings(shortlist, candidate)
@@ -96,6 +99,9 @@ def _findings(shortlist: Shortlist, candidate: Candidate) -> list[Part]:
 
 
 def _finding(shortlist: Shortlist, finding: Finding) -> list[Block]:
+    cited = cite(shortlist.records[finding.record])
+    if "background" in finding.caveats:
+        return [quote(finding.quote), note(bold("Only named as a treatment"), " · ", cited)]
     condition = shortlist.report.plan.condition
     details = [
         study(finding),
@@ -108,7 +114,7 @@ def _finding(shortlist: Shortlist, finding: Finding) -> list[Block]:
         bold(capital(DIRECTIONS[finding.direction])),
         "".join(f" · {detail}" for detail in details if detail),
         " · ",
-        cite(shortlist.records[finding.record]),
+        cited,
     )
     return [quote(finding.quote), source]
 

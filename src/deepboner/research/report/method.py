@@ -89,7 +89,7 @@ def method(shortlist: Shortlist) -> list[Part]:
     return [
         paragraph(_run(report), " ", _screened(report)),
         paragraph(_roles(report)),
-        *table([*columns, Column(title="Gaps that remained", width=1)], rounds),
+        *table([*columns, Column(title="Looked for next", width=1)], rounds),
         *section("Plan", [task_line(task) for task in report.ledger], level=2),
         *section(
             "Changes made in the thread",

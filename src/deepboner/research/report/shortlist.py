@@ -73,7 +73,7 @@ class Shortlist:
         firsts = []
         for finding in candidate.findings:
             record = self.records.get(finding.record)
-            if record is None or record.kind == "web":
+            if record is None or record.kind == "web" or "background" in finding.caveats:
                 continue
             ids = {record.id, *record.same_study, *(record.trial.papers if record.trial else ())}
             ids |= {record.doi.lower()} if record.doi else set()
@@ -93,7 +93,11 @@ class Shortlist:
 
     def best_study(self, candidate: Candidate) -> list[Span]:
         """Design, size, direction and effect of the best study, or why there is none."""
-        if not (studies := self.studies(candidate)):
+        studies = self.studies(candidate)
+        if not studies and candidate.findings:
+            named = citations((finding.record for finding in candidate.findings), self.records, most=1)
+            return [Span(text="Named as a treatment, but no study of it was retrieved"), *named]
+        if not studies:
             return [
                 Span(text="No result was retrieved" if candidate.trials else candidate.reason.rstrip("."))
             ]
@@ -110,11 +114,9 @@ class Shortlist:
 
     def dissent(self, candidate: Candidate) -> list[Span]:
         """The other studies that point the opposite way from the best one."""
-        best, *others = self.studies(candidate) or [None]
-        if best and best.direction in ("no_effect", "harm"):
-            opposed = [finding for finding in others if finding.direction == "benefit"]
-        else:
-            opposed = [finding for finding in others if finding.direction in ("no_effect", "harm")]
+        studies, negative = self.studies(candidate), self.negative(candidate)
+        helped = [finding for finding in studies if finding.direction == "benefit"]
+        opposed = helped if negative and negative[0] is studies[0] else negative
         if not opposed:
             return []
         found = " or ".join(dict.fromkeys(DIRECTIONS[finding.direction] for finding in opposed))
