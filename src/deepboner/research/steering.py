@@ -13,7 +13,7 @@ _MOST_LEADS = 8
 
 def candidates(state: State) -> list[Candidate]:
     """Grade what is admitted, best first."""
-    changes = _in_force(state)
+    changes = in_force(state)
     records = admitted(state)
     corrected = (_corrected(finding, changes) for finding in state.findings if finding.record in records)
     findings = [finding for finding in corrected if all(_allows(change, finding) for change in changes)]
@@ -29,7 +29,7 @@ def candidates(state: State) -> list[Candidate]:
 
 def admitted(state: State) -> dict[str, Record]:
     """The records that may be cited: not retracted, not excluded, and within any limit on years."""
-    changes = _in_force(state)
+    changes = in_force(state)
     excluded = {change.record for change in changes if change.kind == "exclude_record"}
     since = next((change.year for change in reversed(changes) if change.kind == "since"), None)
     return {
@@ -51,7 +51,7 @@ def _with_known_binders(state: State) -> Plan:
     return plan.model_copy(update={"drugs": sorted({link.drug for link in state.targets} & studied)})
 
 
-def _in_force(state: State) -> list[Change]:
+def in_force(state: State) -> list[Change]:
     return [change for change in state.changes if change.undone_by is None]
 
 

@@ -13,6 +13,7 @@ from deepboner.adapters.terminal import (
     genes,
     hpo,
     library,
+    past,
     mcp,
     serve,
 )
@@ -27,6 +28,9 @@ app = typer.Typer(
 )
 
 app.command()(ask.ask)
+app.command()(past.history)
+app.command()(past.reopen)
+app.command()(past.export)
 app.command()(demo.demo)
 app.command()(genes.genes)
 app.add_typer(hpo.app, name="hpo")

@@ -4,8 +4,12 @@ from pathlib import Path
 
 from deepboner.adapters.terminal.screen import console, show
 from deepboner.bot.local_platform import LocalPlatform
-from deepboner.bot.messages import File, Incoming, Place, Reply
+from deepboner.bot.messages import File, Incoming, Person, Place, Reply
+from deepboner.bot.services import REPORT_FILES
 from deepboner.research.prose import note
+from deepboner.research.report.formats import Format
+
+YOU = Person(id="terminal", name="the terminal's user")
 
 
 class TerminalPlatform(LocalPlatform):
@@ -15,7 +19,11 @@ class TerminalPlatform(LocalPlatform):
         self.progress = console(stderr=True)
         self.results = console(stderr=not results_on_stdout)
         self.unsaved = False
-        self._folder = folder
+        self.answering = False
+        """Replies now answer a follow-up, and so are results."""
+        self.report_files: tuple[Format, ...] = (*REPORT_FILES, "json") if folder else ()
+        """Without a folder, only a file that is asked for is made, and it goes in the working folder."""
+        self._folder = folder or Path()
 
     async def open_thread(
         self, message: Incoming, title: str, opening: Reply, *, key: str, again: bool, direct: bool = False
@@ -26,8 +34,8 @@ class TerminalPlatform(LocalPlatform):
 
     async def show(self, place: Place, reply: Reply) -> None:
         if reply.blocks:
-            show(self.results if reply.card else self.progress, reply.blocks)
-        if reply.files and self._folder:
+            show(self.results if reply.card or self.answering else self.progress, reply.blocks)
+        if reply.files:
             show(self.progress, [note(self._save(self._folder, file)) for file in reply.files])
 
     def _save(self, folder: Path, file: File) -> str:

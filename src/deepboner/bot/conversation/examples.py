@@ -9,6 +9,14 @@ QUESTIONS = (
     "Is there evidence for metformin in Alzheimer's disease?",
     "Which diabetes drugs have been tried in Parkinson's disease?",
 )
+_STEERING = {
+    "The search": ("stop", "status", "dig deeper into naltrexone", "sources"),
+    "The evidence": ("exclude pregabalin", "correct PMID 12345678 to no effect", "add NCT01234567", "undo"),
+    "Limits": ("only RCTs", "humans only", "since 2020"),
+    "Files": ("report", "export ris", "export csv"),
+    "Later": ("watch monthly", "unwatch", "recheck", "history gout", "forget"),
+    "Another question": ("new: what might help gout?",),
+}
 _HELP = re.compile(r"(?:help(?: me)?|examples?|usage|hi|hello|hey|what can you do)?", re.IGNORECASE)
 
 
@@ -22,7 +30,23 @@ def examples() -> list[Block]:
         *(bullet(question) for question in QUESTIONS),
         paragraph("Begin with ", code("deep"), " for a longer investigation."),
         paragraph(
-            "In the thread, ask a follow-up such as “what about duloxetine?”, or say ", code("stop"), "."
+            "In the thread, ask a follow-up such as “what about duloxetine?”, or say ",
+            code("help"),
+            " to see how to steer. ",
+            code("history"),
+            " finds past research.",
         ),
         note("Every claim stands on a quoted sentence. This is research support, not medical advice."),
+    ]
+
+
+def thread_examples() -> list[Block]:
+    return [
+        paragraph(bold("Ask a follow-up, or steer in plain words."), " For example:"),
+        bullet("“what dose did they use?”, “is any trial recruiting?”, “compare the first two”"),
+        *(
+            bullet(f"{purpose}: ", *[part for command in commands for part in (", ", code(command))][1:])
+            for purpose, commands in _STEERING.items()
+        ),
+        note("You can also attach a PDF or RIS file. In a channel, mention me if I miss something."),
     ]

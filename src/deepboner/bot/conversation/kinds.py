@@ -2,7 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 
-from deepboner.bot.conversation import research
+from deepboner.bot.conversation import intents, research
 from deepboner.bot.services import Services
 from deepboner.bot.step import Step
 from deepboner.bot.store.sessions import Session
@@ -15,3 +15,4 @@ KINDS: dict[str, Callable[[Services, Session], Awaitable[Step]]] = {research.KIN
 def warm_up() -> None:
     """Load the vocabularies at start, so that the first asker does not wait for them."""
     understand(without_identifiers(EXAMPLE))
+    intents.warm_up()

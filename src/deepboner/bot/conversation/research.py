@@ -3,16 +3,19 @@
 import re
 from asyncio import to_thread
 
+from deepboner.bot.conversation.adding import read_uploads
+from deepboner.bot.conversation.finding import similar_question, subject_of
+from deepboner.bot.conversation.replies import plain
 from deepboner.bot.conversation.results import result_card, result_files
-from deepboner.bot.messages import Reply
+from deepboner.bot.messages import Button, Reply
 from deepboner.bot.services import Services
 from deepboner.bot.step import Step
 from deepboner.bot.store.sessions import Session
 from deepboner.bot.turn import Turn
+from deepboner.research.agents.question import understand
 from deepboner.research.agents.roles import UnclearQuestion
-from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.privacy import without_identifiers
-from deepboner.research.prose import bold, note, paragraph
+from deepboner.research.prose import Block, bold, note, paragraph
 from deepboner.research.report.assemble import assemble
 from deepboner.research.state import State
 
@@ -23,7 +26,6 @@ _DEEP = re.compile(
     r"deep(?:\s*:\s*|\s+(?!vein|venous|brain|infiltrat|endometri|tissue|sleep|sedation|neck|wound|learning))(?=\S)",
     re.IGNORECASE,
 )
-_REFERS_BACK = re.compile(r"^\W*(?:and|what about|how about)\b|\b(?:it|its|they|them|their)\b", re.IGNORECASE)
 
 
 async def begin(turn: Turn, text: str) -> None:
@@ -31,16 +33,36 @@ async def begin(turn: Turn, text: str) -> None:
     question = text[keyword.end() :] if keyword else text
     deep = bool(keyword) or turn.message.deep
     title = await to_thread(without_identifiers, question)
-    asked = f"{turn.message.sender.name} asked. I will post each round here, and then the report."
-    blocks = [paragraph(bold("Researching in depth: " if deep else "Researching: "), title), note(asked)]
-    if turn.message.mention_needed:
-        blocks.append(note("Mention me in follow-ups: on this server I cannot read other messages."))
-    await turn.start(KIND, title, Reply(blocks=blocks), turn.services.engine().start(question, deep=deep))
+    subject = await to_thread(subject_of, title)
+    state, problems = await _with_uploads(turn, turn.services.engine().start(question, deep=deep))
+    blocks = [
+        paragraph(bold("Researching in depth: " if deep else "Researching: "), title),
+        note(f"{turn.message.sender.name} asked. I will post each round here, and then the report."),
+        *await similar_question(turn, subject),
+        *mention_note(turn),
+    ]
+    buttons = [
+        Button(label=word, command=word.lower(), session=turn.new_session_id) for word in ("Stop", "Status")
+    ]
+    await turn.start(KIND, title, Reply(blocks=blocks, buttons=buttons), state)
+    turn.current.memory |= {"subject": subject, "told_to_mention": turn.message.mention_needed}
+    if problems:
+        turn.say(Reply(blocks=[paragraph(problem) for problem in problems]))
 
 
-async def stands_alone(text: str) -> bool:
-    """A question that names a condition and points back at nothing is a new one."""
-    return not _REFERS_BACK.search(text) and bool(await to_thread(find_conditions, text, typed=True))
+def is_researchable(text: str) -> bool:
+    try:
+        plan, _ = understand(text)
+    except UnclearQuestion:
+        return False
+    return plan.condition is not None
+
+
+def mention_note(turn: Turn) -> list[Block]:
+    """Said once in a thread."""
+    if not turn.message.mention_needed or (turn.session and turn.session.memory.get("told_to_mention")):
+        return []
+    return [note("Mention me in follow-ups: on this server I cannot read other messages.")]
 
 
 async def advance(services: Services, session: Session) -> Step:
@@ -48,24 +70,34 @@ async def advance(services: Services, session: Session) -> Step:
     state = await services.sessions.load(session, State)
     if state.step == "done":
         report = await to_thread(assemble, state)
-        return Step(replies=[await result_card(report), *await result_files(services, report)], then="idle")
+        card = await result_card(report, session)
+        return Step(replies=[card, *await result_files(report, services.report_files)], then="idle")
     try:
         state, progress = await services.engine(session).advance(state)
     except UnclearQuestion as unclear:
-        return Step(replies=[Reply(blocks=[paragraph(str(unclear))])], then="declined")
+        return Step(replies=[plain(str(unclear))], then="declined")
     return Step(state, [Reply(blocks=blocks) for blocks in progress])
 
 
-async def stop(turn: Turn) -> None:
+async def stop(turn: Turn, _text: str) -> None:
     if not turn.current.busy:
-        turn.say(Reply(blocks=[paragraph("Nothing is running here.")]))
+        turn.say(plain("Nothing is running here."))
         return
     await turn.halt()
     state = await turn.load(State)
     if state.step != "done":
         state = await turn.services.engine(turn.session).stop(state)
     report = await to_thread(assemble, state)
-    await turn.say_now("result", await result_card(report))
-    turn.say(*await result_files(turn.services, report))
+    await turn.say_now("result", await result_card(report, turn.current))
+    turn.say(*await result_files(report, turn.services.report_files))
+    turn.current.memory["stopped_at"] = turn.received.number
     turn.update(state)
     turn.finish()
+
+
+async def _with_uploads(turn: Turn, state: State) -> tuple[State, list[str]]:
+    if not turn.message.uploads:
+        return state, []
+    files, problems = await read_uploads(turn)
+    added = await turn.services.engine().add(state, [], files, by=turn.message.sender.name)
+    return added.state.model_copy(update={"version": state.version}), problems + added.problems

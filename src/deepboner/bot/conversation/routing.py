@@ -1,16 +1,32 @@
-"""What a message means."""
+"""Who handles a message: what any thread understands, a session's own conversation, or a new session."""
 
-import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
 
-from deepboner.bot.conversation import followups, research
-from deepboner.bot.conversation.examples import asks_for_help, examples
+from deepboner.bot.conversation import forgetting, history, research, thread
+from deepboner.bot.conversation.examples import examples, thread_examples
+from deepboner.bot.conversation.finding import session_meant
+from deepboner.bot.conversation.intents import Intent, intent_of
+from deepboner.bot.conversation.replies import plain
 from deepboner.bot.messages import Incoming, Reply
 from deepboner.bot.store.sessions import Session
 from deepboner.bot.turn import Turn
 from deepboner.research.agents.question import LONGEST_QUESTION
-from deepboner.research.prose import paragraph
 
-_STOP = re.compile(r"(?:please )?(?:stop|cancel)(?: please| now)?[.!]*", re.IGNORECASE)
+
+@dataclass(frozen=True)
+class Conversation:
+    is_for_bot: Callable[[Incoming, Session], bool]
+    respond: Callable[[Turn, Intent], Awaitable[None]]
+
+
+_CONVERSATIONS = {research.KIND: Conversation(thread.is_for_bot, thread.respond)}
+"""What handles the messages in a thread, by the kind of its latest session."""
+
+_OPENERS: list[Callable[[Turn], Awaitable[bool]]] = []
+"""Each may take a message as the start of another kind of session, and returns whether it did."""
+
+_ANYWHERE = ("help", "history", "forget")
 
 
 def is_for_bot(message: Incoming, session: Session) -> bool:
@@ -18,32 +34,37 @@ def is_for_bot(message: Incoming, session: Session) -> bool:
 
     The acknowledgement waits for this, so it must be quick.
     """
-    text = message.text.strip()
-    return not message.mentions_others and (text.endswith("?") or bool(_STOP.fullmatch(text)))
+    return _CONVERSATIONS[session.kind].is_for_bot(message, session) or intent_of(message).action in _ANYWHERE
 
 
 async def respond(turn: Turn) -> None:
-    text, session = turn.message.text.strip(), turn.session
-    if asks_for_help(text):
-        turn.say(Reply(blocks=examples()))
-    elif len(text) > LONGEST_QUESTION:
-        turn.say(_too_long(text))
-    elif session and _STOP.fullmatch(text):
-        await research.stop(turn)
-    elif session and await _continues(turn, text):
-        await followups.answer(turn, text)
+    for opener in _OPENERS if turn.message.kind != "button" else []:
+        if await opener(turn):
+            return
+    intent = intent_of(turn.message)
+    if intent.action == "help":
+        is_research = (
+            turn.session and turn.session.kind == research.KIND and turn.session.status != "declined"
+        )
+        turn.say(Reply(blocks=thread_examples() if is_research else examples()))
+    elif intent.action == "history":
+        await history.answer(turn, intent.text)
+    elif len(turn.message.text) > LONGEST_QUESTION:
+        turn.say(_too_long(turn.message.text))
     else:
-        await research.begin(turn, text)
+        turn.session = turn.session or await session_meant(turn, intent)
+        await _converse(turn, intent)
 
 
-async def _continues(turn: Turn, text: str) -> bool:
-    session = turn.current
-    if turn.message.kind == "command" or session.status in ("declined", "failed"):
-        return False
-    # A DM without threads holds one session after another.
-    return session.place.thread is not None or not await research.stands_alone(text)
+async def _converse(turn: Turn, intent: Intent) -> None:
+    if turn.session is None:
+        await thread.without_research(turn, intent)
+    elif intent.action == "forget":
+        await forgetting.forget(turn, intent)
+    else:
+        await _CONVERSATIONS[turn.session.kind].respond(turn, intent)
 
 
 def _too_long(text: str) -> Reply:
     limit = f"That is {len(text):,} characters long, and I read up to {LONGEST_QUESTION:,}."
-    return Reply(blocks=[paragraph(f"{limit} Please ask again in a sentence or two.")])
+    return plain(f"{limit} Please ask again in a sentence or two.")

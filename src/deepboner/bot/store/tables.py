@@ -167,3 +167,20 @@ library = Table(
     Column("keywords", Text, nullable=False),
     sqlite_autoincrement=True,
 )
+
+# A session without a row has yet to be noticed by the recheck, and is watched as by default.
+watches = Table(
+    "watches",
+    metadata,
+    Column("session_id", ForeignKey("sessions.id", ondelete="CASCADE"), primary_key=True),
+    Column("until", Double, nullable=False),
+    Column("recheck_due", Double, nullable=False, index=True),
+    Column("search_days", Integer),
+    Column("search_due", Double, index=True),
+    Column("checked", Double),
+    Column("unchecked", Integer, nullable=False),
+    Column("failed_rechecks", Integer, nullable=False),
+    Column("failed_searches", Integer, nullable=False),
+    Column("marks", Text),
+    Column("marks_version", Integer),
+)

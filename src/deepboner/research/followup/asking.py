@@ -54,7 +54,7 @@ def interpret(text: str, plan: Plan, shown: list[Candidate], context: Context) -
         _free_words(text) if topic is None and not concepts and not (named and find_class(text)) else []
     )
     ranked = [candidate.drug for candidate in shown]
-    pointed = [ranked[place] for place in _places(text, len(ranked))]
+    pointed = [ranked[place] for place in places_in(text, len(ranked))]
     drugs = list(dict.fromkeys(named + pointed))
     refers_back = bool(_PRONOUN.search(text))
     if topic == "compare" and len(drugs) < 2:
@@ -81,7 +81,7 @@ def _named(text: str, shown: list[Candidate]) -> list[str]:
     return drugs
 
 
-def _places(text: str, count: int) -> list[int]:
+def places_in(text: str, count: int) -> list[int]:
     text = text.lower()
     if several := re.search(rf"\b(?:first|top|best|leading) ({'|'.join(_COUNTS)})\b", text):
         places = list(range(_COUNTS[several[1]]))

@@ -1,0 +1,1 @@
+"""Whether thread messages reach the right action, with no model."""

@@ -1,0 +1,23 @@
+"""The small replies that every part of the conversation makes."""
+
+from deepboner.bot.messages import Button, Reply
+from deepboner.bot.turn import Turn
+from deepboner.research.prose import Span, note, paragraph
+
+
+def plain(*parts: str | Span, buttons: list[Button] | None = None) -> Reply:
+    return Reply(blocks=[paragraph(*parts)], buttons=buttons or [])
+
+
+def button(turn: Turn, label: str, command: str) -> Button:
+    return Button(label=label, command=command, session=turn.current.id)
+
+
+def after_the_run(turn: Turn) -> bool:
+    """Put the message off if research is running, and say so once. Returns whether it was put off."""
+    if not turn.current.busy:
+        return False
+    if not turn.received.deferred:
+        turn.say(Reply(blocks=[note("Noted. I will come to that as soon as this run ends.")]))
+    turn.later()
+    return True
