@@ -11,6 +11,7 @@ import time
 from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
@@ -34,6 +35,7 @@ _SESSION_WORKFLOW = "session"
 _QUEUE = "sessions"
 
 _REVIEW_SECONDS = 2
+_SECONDS_TO_END = 3
 _UNFINISHED = ["ENQUEUED", "PENDING"]
 _FINISHED = ["SUCCESS", "ERROR", "CANCELLED", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
 
@@ -105,10 +107,11 @@ class Workflows:
     async def close(self) -> None:
         """Drop the steps under way. Their workflows end, and whoever is left enqueues them again."""
         self._closing = True
+        patience = _SECONDS_TO_END if self._tasks or self._enqueued else 0
+        destroy = partial(DBOS.destroy, destroy_registry=True, workflow_completion_timeout_sec=patience)
         for task in self._tasks:
             task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
-        await asyncio.to_thread(DBOS.destroy, destroy_registry=True)
+        await asyncio.gather(self._in_thread(destroy), *self._tasks, return_exceptions=True)
 
     async def _review(self, *, trust_silence: bool) -> None:
         # In this order: a worker is listed as alive before it takes any work.
