@@ -13,8 +13,8 @@ from deepboner.adapters.terminal import (
     genes,
     hpo,
     library,
-    past,
     mcp,
+    past,
     serve,
 )
 

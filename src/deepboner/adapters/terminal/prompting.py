@@ -25,7 +25,7 @@ def can_prompt() -> bool:
 
 
 async def converse(bot: LocalBot, terminal: TerminalPlatform, message: Incoming) -> Session | None:
-    """Returns the session that the next message is about. The first Ctrl-C says `stop`, and the second exits."""
+    """Returns the session that the next message is about. Ctrl-C says `stop`, and a second one exits."""
     loop = asyncio.get_running_loop()
     stop_message = terminal.message(message.place, YOU, "stop")
 
@@ -67,32 +67,24 @@ async def follow_up(bot: LocalBot, terminal: TerminalPlatform, session: Session,
 
 
 async def keep_talking(bot: LocalBot, terminal: TerminalPlatform, first: Session) -> None:
-    with contextlib.suppress(ImportError):
-        import readline  # noqa: F401 - importing it gives `input` line editing and history
+    from prompt_toolkit import PromptSession
 
+    prompt = PromptSession[str]("> ")
     hint = note(
         "Ask a follow-up or a new question. ", code("help"), " shows more, and ", code("quit"), " ends."
     )
     show(terminal.progress, [hint])
     session: Session | None = first
-    while session and (text := _read_line()) is not None:
+    while session:
+        try:
+            text = (await prompt.prompt_async(handle_sigint=False, set_exception_handler=False)).strip()
+        except (EOFError, KeyboardInterrupt):
+            text = "quit"
+        if text.lower() in _GOODBYES:
+            show(terminal.progress, [note("Come back with ", code(f"deepboner reopen {session.id}"), ".")])
+            return
         if text:
             session = await follow_up(bot, terminal, session, text)
-    if session:
-        show(terminal.progress, [note("Come back with ", code(f"deepboner reopen {session.id}"), ".")])
-
-
-def _read_line() -> str | None:
-    """It blocks the loop, which has nothing to do meanwhile. A thread could not be woken by Ctrl-C."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        text = input("> ").strip()
-    except (EOFError, KeyboardInterrupt):
-        print()
-        return None
-    finally:
-        signal.signal(signal.SIGINT, before)
-    return None if text.lower() in _GOODBYES else text
 
 
 def _attachments(text: str) -> tuple[str, list[Upload]]:

@@ -123,7 +123,7 @@ def _needs_no_answer(message: Incoming) -> bool:
     """Thanks, and remarks about the bot to someone else."""
     if message.kind != "message" or len(message.text) > _LONGEST_COMMAND:
         return False
-    if "?" not in message.text and not word_pattern("thanks").sub("", message.text.lower()).strip(" .,!"):
+    if "?" not in message.text and not re.search(r"\w", word_pattern("thanks").sub("", message.text.lower())):
         return True
     said = phrase(message.text, addressed=True)
     asks = "?" in message.text or pattern("talk", "asking").match(said.words)
@@ -142,7 +142,9 @@ def _asks_about_evidence(text: str) -> bool:
     last = phrase(phrases.clauses(text)[-1], addressed=False).words
     opens = any(pattern("talk", "asking").match(part) for part in (said.words, last if "?" in text else ""))
     # Without its question mark, "what a paper" or "have a look at the trial" is a remark.
-    asks = opens and ("?" in text or not re.match(r"what an?\b|how \w+$|have|do |will|would|should", words))
+    asks = opens and (
+        "?" in text or not re.match(r"what an?\b|how \w+(?: that|$)|have|do |will|would|should", words)
+    )
     is_fragment = said.is_question and len(words.split()) <= _LONGEST_FRAGMENT and not words.endswith("right")
     if not (asks or goes_on or is_fragment or pattern("talk", "telling").match(said.words)):
         return False
