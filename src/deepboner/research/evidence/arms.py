@@ -11,7 +11,8 @@ from deepboner.research.evidence.outcomes import polarity
 from deepboner.research.evidence.wording import cue
 
 _TOGETHER = re.compile(
-    r"(?: ?\([^()]{0,30}\))?(?: [\d.]+ ?\w+(?:/\w+)?)?(?: ?[+/-] ?| plus | (?:combined |in combination )?with )"
+    r"(?: ?\([^()]{0,30}\))?(?: [\d.]+ ?\w+(?:/\w+)?)?"
+    r"(?: ?[+/-] ?| plus | (?:combined |in combination )?with )"
 )
 
 

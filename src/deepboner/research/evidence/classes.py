@@ -8,6 +8,11 @@ from deepboner.research.evidence.wording import fold, key_of, listed, word_file
 from deepboner.research.plan import Concept
 
 _DRUGS = r"[ -](?:drug|medication|medicine|med|agent|pill)s?"
+# "Statin-induced myopathy" and "opioid use disorder" are conditions.
+_CONDITION = (
+    r"[ -](?:induced|associated|related|resistan|use disorder|addiction|dependence|withdrawal|receptor|"
+    r"overdose)"
+)
 
 
 def find_class(text: str) -> tuple[Concept, int, int] | None:
@@ -56,9 +61,7 @@ def _pattern(name: str) -> re.Pattern[str]:
     entry = word_file("classes")[name]
     forms = [f"{_spelling(other)}(?:{_DRUGS}|s)?" for other in [name, *listed(entry["names"])]]
     forms += [_spelling(area) + _DRUGS for area in listed(entry.get("areas", ""))]
-    # "Statin-induced myopathy" and "opioid use disorder" are conditions.
-    condition = r"[ -](?:induced|associated|related|resistan|use disorder|addiction|dependence|withdrawal|receptor|overdose)"
-    return re.compile(rf"\b(?:{'|'.join(sorted(forms, key=len, reverse=True))})\b(?!{condition})")
+    return re.compile(rf"\b(?:{'|'.join(sorted(forms, key=len, reverse=True))})\b(?!{_CONDITION})")
 
 
 def _spelling(name: str) -> str:

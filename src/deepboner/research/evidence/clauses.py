@@ -36,7 +36,8 @@ _NO_OBJECT = re.compile(
 )
 _AFTER_OUTCOME = re.compile(
     r" (?:than|compared|versus|vs|relative to|when|after|among|following|between|via|through|by|in "
-    r"(?:[\w-]+ ){0,4}(?:patients|subjects|women|men|children|adults|people|individuals|groups?|arms?|mice|rats))\b"
+    r"(?:[\w-]+ ){0,4}(?:patients|subjects|women|men|children|adults|people|individuals|"
+    r"groups?|arms?|mice|rats))\b"
 )
 _OF_THE_DRUG = re.compile(r"effective|efficac|superior|inferior|benefi|useful|associated|successful")
 

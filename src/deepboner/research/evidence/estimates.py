@@ -5,20 +5,26 @@ from typing import Literal, NamedTuple
 
 _NUMBER = r"[-+]?(?:\d{1,6}(?:\.\d{1,6})?|\.\d{1,6})"
 _P_VALUE = re.compile(
-    r"\bp(?:[ -]?values?)?\s{0,2}(?P<sign>[<>=≤≥⩽]|< ?or ?=|less than|greater than|of)\s{0,2}=?\s?(?P<value>0?\.\d+|1\.0+)"
+    r"\bp(?:[ -]?values?)?\s{0,2}(?P<sign>[<>=≤≥⩽]|< ?or ?=|less than|greater than|of)"
+    r"\s{0,2}=?\s?(?P<value>0?\.\d+|1\.0+)"
     r"|(?P<ns>\bn\.?s\b\.?(?=[);,]))"
 )
 _INTERVAL = re.compile(
-    r"(?:\b9[05](?:\.\d)? ?(?:%|percent) ?(?:ci|cri|cl|confidence (?:interval|limit)s?)|\bci|confidence interval)"
-    rf"(?: ?[\[(]ci[\])])?[ ,:=]{{0,3}}(?:of |from )?[\[(]?(?P<low>{_NUMBER})%? ?(?:to|-|,|;|~) ?(?P<high>{_NUMBER})%?"
+    r"(?:\b9[05](?:\.\d)? ?(?:%|percent) ?(?:ci|cri|cl|confidence (?:interval|limit)s?)"
+    r"|\bci|confidence interval)"
+    rf"(?: ?[\[(]ci[\])])?[ ,:=]{{0,3}}(?:of |from )?[\[(]?"
+    rf"(?P<low>{_NUMBER})%? ?(?:to|-|,|;|~) ?(?P<high>{_NUMBER})%?"
 )
 _MEASURE = re.compile(
-    r"\b(?:(?P<hazard>hazard ratio|a?hr)|(?P<ratio>(?:odds|risk|rate) ratio|relative risk(?! reduction)|a?or(?= ?[\]=:,]| \d\.\d)|a?rr|irr)"
+    r"\b(?:(?P<hazard>hazard ratio|a?hr)|(?P<ratio>(?:odds|risk|rate) ratio|relative risk(?! reduction)"
+    r"|a?or(?= ?[\]=:,]| \d\.\d)|a?rr|irr)"
     r"|(?P<difference>differences?|[sw]?md|effect size))\b"
 )
 _PAIR = re.compile(
-    rf"(?<![\w.])(?P<first>{_NUMBER})(?: ?%| [a-z/]{{1,8}})?(?: ?(?:±|\+/-) ?[\d.]{{1,8}})?(?: [a-z/%]{{1,8}})?"
-    rf"(?: (?:in|for|with|of) (?:[a-z-]{{1,20}} ){{0,3}}[a-z-]{{1,20}})?,? (?:vs\.?|versus|v\.?|compared (?:with|to)) (?P<second>{_NUMBER})"
+    rf"(?<![\w.])(?P<first>{_NUMBER})(?: ?%| [a-z/]{{1,8}})?(?: ?(?:±|\+/-) ?[\d.]{{1,8}})?"
+    rf"(?: [a-z/%]{{1,8}})?"
+    rf"(?: (?:in|for|with|of) (?:[a-z-]{{1,20}} ){{0,3}}[a-z-]{{1,20}})?"
+    rf",? (?:vs\.?|versus|v\.?|compared (?:with|to)) (?P<second>{_NUMBER})"
 )
 
 

@@ -15,7 +15,7 @@ from deepboner.research.evidence.records import Record
 from deepboner.research.evidence.registrations import tested_drugs, trial_condition
 from deepboner.research.evidence.sentences import split
 from deepboner.research.evidence.topics import pattern_of
-from deepboner.research.evidence.wording import fold
+from deepboner.research.evidence.wording import cue, fold
 from deepboner.research.plan import Concept, Plan
 
 _NAMED_SHAPES = ("drug_for_condition", "comparison", "uses_of_drug")
@@ -138,7 +138,7 @@ def _same_study(record: Record) -> list[str]:
 def _one_for_each_study(
     findings: list[Finding], studies: Mapping[str, str], records: Mapping[str, Record]
 ) -> list[Finding]:
-    """The main report speaks for a study: the journal before the preprint, the whole trial before a subgroup."""
+    """The main report speaks for a study: journal before preprint, whole trial before subgroup."""
 
     def authority(finding: Finding) -> tuple[bool, bool, bool, bool, float]:
         is_part = bool({"subgroup", "secondary_outcome"} & set(finding.caveats))
@@ -182,19 +182,17 @@ def _graded(
 
 
 def _pooling(record: Record, drug: str) -> Pooling:
-    title, text = fold(record.title), fold(record.abstract)
-    if re.search(r"observational|cohort|case-control|retrospective", f"{title} {text}"):
-        of_trials = re.search(r"randomi[sz]ed", title) and not re.search("observational", title)
+    title, text = fold(record.title), fold(f"{record.title} {record.abstract}")
+    if cue("study.unrandomised").search(text):
+        of_trials = bool(cue("study.of_trials").search(title)) and not cue("study.unrandomised").search(title)
     else:
-        of_trials = (
-            re.search(r"randomi[sz]ed|\brcts?\b|placebo|trials|double-blind", f"{title} {text}") or not text
-        )
+        of_trials = bool(cue("study.of_trials").search(text)) or not record.abstract
     if not of_trials:
         return "other studies"
     # A review of a whole field may hold one small trial of this drug.
     drugs = {mention.drug for mention in find_drugs(record.title) or find_drugs(record.abstract)}
     return (
-        "trials of the drug" if (drug in drugs and len(drugs) <= 2) or not drugs else "trials of many drugs"
+        "trials of the drug" if not drugs or (drug in drugs and len(drugs) <= 2) else "trials of many drugs"
     )
 
 

@@ -24,12 +24,16 @@ class Lead(NamedTuple):
     drug: str
     sentence: Sentence
     studied: bool
-    """People with the condition were given it in this study. Otherwise the paper only calls it a treatment."""
+    """This study gave it to people with the condition. Otherwise the paper only calls it a treatment."""
 
 
 def leads(paper: Paper, topic: Topic, read: set[str]) -> Iterator[Lead]:
     """One for each drug that is not among those already `read`."""
+    if cue("study.not_patients").search(paper.words(paper.sentences[0])):
+        return
     done = read | blamed_drugs(paper, topic)
+    if topic.standing == "setting":
+        done |= paper.titled - paper.background
     is_trial = topic.standing == "main" and paper.study.design in _STUDIES and not paper.study.planned
     # The conclusion says the most about a drug, and then the title.
     for sentence in sorted(paper.sentences, key=lambda part: not paper.concludes(part)):
@@ -63,8 +67,6 @@ def _is_called_treatment(paper: Paper, topic: Topic, sentence: Sentence, mention
     spans = [
         span for span in topic.named_in(sentence.start, sentence.end) if not is_caused(paper.folded, span)
     ]
-    if topic.standing == "setting" and sentence.section == "title":
-        return False
     if any(cue("topics.treated").search(paper.folded[max(sentence.start, at - 90) : at]) for at, _ in spans):
         return not cue("topics.arose").search(words)
     if topic.standing != "main" or paper.study.design in ("laboratory", "case_report"):

@@ -9,15 +9,20 @@ from deepboner.research.evidence.wording import cue, fold
 
 DOSE = re.compile(
     r"(?<![\w.])\d[\d,]{0,6}(?:\.\d{1,3})?(?:(?: ?- ?| to | or |, |/)\d{1,5}(?:\.\d{1,3})?){0,3}[ -]?"
-    r"(?:mg|g|[µμu]g|mcg|micrograms?|iu|units)\b(?!/d?l\b|/ml\b)(?: ?/ ?(?:kg|m2|m²|m\(2\)|day|d|week|wk|h)(?![a-z])){0,2}"
-    r"(?: (?:(?:once|twice|three times) (?:daily|a day|weekly)|daily|weekly|per day|a day|[bt]id|at bedtime)\b)?"
+    r"(?:mg|g|[µμu]g|mcg|micrograms?|iu|units)\b(?!/d?l\b|/ml\b)"
+    r"(?: ?/ ?(?:kg|m2|m²|m\(2\)|day|d|week|wk|h)(?![a-z])){0,2}"
+    r"(?: (?:(?:once|twice|three times) (?:daily|a day|weekly)|"
+    r"daily|weekly|per day|a day|[bt]id|at bedtime)\b)?"
 )
 CODE = re.compile(r"\b([A-Z]{2,5})[- ]?\d{3,7}[A-Z]?\b(?![-.]\d| ?(?:mg|%))")
+_BEFORE_DOSE = re.compile(
+    r"(?: ?\(\w+\))?[ ,(]*(?:(?:at|in|an?|oral|daily|doses?|dosage|of|up to|was|given|n ?= ?\d+)[ ,;)]+)*"
+)
 _DEFINITION = re.compile(r"(?: [a-z]{4,15})? ?[(\[]([A-Za-z][A-Za-z0-9-]{1,9})[)\];,]")
 
 
 def drugs_in(record: Record) -> list[Mention]:
-    """Offsets are in the record's text. A natural substance counts only if the record shows that it was given."""
+    """Offsets are in the record's text. A natural substance counts only if it was given."""
     text = record.text
     folded = fold(text)
     named = find_chemicals(text)
@@ -40,8 +45,7 @@ def code_name(code: str) -> str:
 def dose_span(folded: str, mention: Mention) -> tuple[int, int] | None:
     """The dose that stands right beside a mention."""
     after = DOSE.search(folded, mention.end, mention.end + 70)
-    joint = r"(?: ?\(\w+\))?[ ,(]*(?:(?:at|in|a|an|oral|daily|doses?|dosage|of|up to|was|given|n ?= ?\d+)[ ,;)]+)*"
-    if after and re.fullmatch(joint, folded[mention.end : after.start()]):
+    if after and _BEFORE_DOSE.fullmatch(folded, mention.end, after.start()):
         return after.span()
     for before in DOSE.finditer(folded, max(0, mention.start - 45), mention.start):
         if re.fullmatch(r" (?:of )?(?:oral |intravenous )?", folded[before.end() : mention.start]):
@@ -67,7 +71,7 @@ def _is_medicine(folded: str, mention: Mention, title_end: int) -> bool:
 
 
 def _acts_in_title(folded: str, mention: Mention, title_end: int) -> bool:
-    """As in "Melatonin improves sleep". The body's own hormones act in titles too, so only supplements pass."""
+    """As in "Melatonin improves sleep". Hormones act in titles too, so only supplements pass."""
     if mention.start >= title_end or kind_of(mention.drug) != "supplement":
         return False
     at = mention.end + 1
@@ -85,7 +89,7 @@ def _was_given(folded: str, mention: Mention) -> bool:
 
 
 def _code_names(text: str, folded: str, named: list[Mention]) -> Iterator[Mention]:
-    """A code is a drug's if the record gives it to someone. Beside a generic name it is that drug's other name."""
+    """A code is a drug's if it was given to someone. Beside a generic name it is only another name."""
     codes = [Mention(*match.span(), code_name(match[0])) for match in CODE.finditer(text) if is_code(match)]
     codes = [
         code for code in codes if not any(m.start - 3 < code.end and code.start < m.end + 3 for m in named)

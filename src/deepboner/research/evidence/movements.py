@@ -37,7 +37,7 @@ def worded_movement(words: str) -> Worded | None:
     if null and not (head and _stands_apart(words, head[1], null)):
         return "same", null
     denied = head and (
-        is_negated(words, head[1].start()) or cue("changes.not_found").search(words, head[1].end())
+        is_negated(words, head[1].end()) or cue("changes.not_found").search(words, head[1].end())
     )
     if head and (denied or cue("changes.trend").search(words)):
         return "same", head[1]
@@ -67,7 +67,7 @@ def is_negated(words: str, at: int) -> bool:
         # In "A but not B reduced pain" only B is denied.
         if words.endswith("but ", 0, negation.start()) and negation.start() > 6:
             continue
-        if negation[0] in ("neither", "none") or (len(between.split()) <= 5 and "," not in between):
+        if negation[0] in ("neither", "none") or (len(between.split()) <= 6 and "," not in between):
             return True
     return False
 

@@ -5,66 +5,9 @@ from functools import lru_cache
 
 from deepboner.research.evidence.wording import alternatives, cue, word_file
 
-_FILLERS = frozenset(
-    [
-        "the",
-        "of",
-        "in",
-        "and",
-        "or",
-        "at",
-        "to",
-        "for",
-        "with",
-        "on",
-        "a",
-        "an",
-        "by",
-        "from",
-        "as",
-        "was",
-        "were",
-        "is",
-        "are",
-        "score",
-        "scores",
-        "level",
-        "levels",
-        "rate",
-        "rates",
-        "mean",
-        "total",
-        "change",
-        "changes",
-        "patients",
-        "number",
-        "after",
-        "during",
-        "week",
-        "weeks",
-        "month",
-        "months",
-        "day",
-        "days",
-        "primary",
-        "outcome",
-        "endpoint",
-        "end",
-        "point",
-        "measure",
-        "measures",
-        "measured",
-        "assessed",
-        "efficacy",
-        "baseline",
-        "scale",
-        "main",
-    ]
-)
 
-
-def polarity(phrase: str, *, last: bool = False) -> int:
-    """1 when more is better, -1 when less is, and 0 when unknown. Read from the first outcome named, or the last."""
+def polarity(phrase: str) -> int:
+    """1 when more of the first outcome named is better, -1 when less is, and 0 when unknown."""
     good = [(match.start(), match.end(), 1) for match in cue("outcomes.good").finditer(phrase)]
     bad = [(match.start(), match.end(), -1) for match in cue("outcomes.bad").finditer(phrase)]
     named = good + bad
@@ -73,7 +16,7 @@ def polarity(phrase: str, *, last: bool = False) -> int:
     if not whole:
         return 0
     whole.sort()
-    chosen = whole[-1] if last else whole[0]
+    chosen = whole[0]
     # In "cognitive function decline" the last noun decides.
     return next((other[2] for other in whole if other[0] == chosen[1] + 1), chosen[2])
 
@@ -90,4 +33,8 @@ def measures(condition: str, *, own: bool) -> re.Pattern[str]:
 
 def content_words(phrase: str) -> set[str]:
     """Word beginnings, by which two wordings of one outcome can be matched."""
-    return {word[:6].removesuffix("s") for word in re.findall(r"[^\W_]{2,}", phrase) if word not in _FILLERS}
+    return {
+        word[:6].removesuffix("s")
+        for word in re.findall(r"[^\W_]{2,}", phrase)
+        if not cue("outcomes.fillers").fullmatch(word)
+    }

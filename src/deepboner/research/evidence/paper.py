@@ -13,6 +13,7 @@ from deepboner.research.evidence.sentences import Sentence, sentences
 from deepboner.research.evidence.study import Study, describe_study
 from deepboner.research.evidence.wording import cue, fold
 
+_TAKING = re.compile(r" in .{3,80} (?:treated with|receiving|taking|on) $")
 _WITH_PLACEBO = re.compile(r"(?: plus | ?\+ ?)placebo")
 
 
@@ -80,6 +81,12 @@ class Paper:
         )
 
     @cached_property
+    def titled(self) -> set[str]:
+        return (
+            {mention.drug for mention in self.mentions_in(self.sentences[0])} if self.record.title else set()
+        )
+
+    @cached_property
     def background(self) -> set[str]:
         """Drugs that were not on trial: taken by everybody, failed before, or to blame."""
         title = self.sentences[0]
@@ -90,6 +97,10 @@ class Paper:
         alone = {m.drug for m in mentions if words.startswith((" alone", " monotherapy"), m.end)}
         if len(counts) == 2 and len(alone) == 1 and sorted(counts.values()) == [1, 2]:
             dismissed |= {drug for drug in alone if counts[drug] == 2}
+        # In "Effect of A in patients treated with B" everybody took B.
+        dismissed |= {m.drug for m in mentions[1:] if _TAKING.search(words, mentions[0].end, m.start)} - {
+            mention.drug for mention in mentions[:1]
+        }
         return dismissed | {m.drug for m in self.mentions if self._is_in_control_arm(m)}
 
     def _is_in_control_arm(self, mention: Mention) -> bool:
@@ -128,6 +139,8 @@ class Paper:
             return set(self.tested)
         if self.study.design in ("review", "meta_analysis") or len(counts) == 1:
             return set(counts) - self.background
+        if (titled := self.titled - self.background) and self.study.design != "controlled_study":
+            return titled
         return {drug for drug in counts if drug in self.tested or counts[drug] > 1} - self.background
 
     @cached_property

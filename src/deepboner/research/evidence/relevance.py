@@ -51,6 +51,7 @@ def _is_put_down_to(paper: Paper, between: str) -> bool:
 def is_relevant(
     paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, spans: tuple[Span, ...]
 ) -> bool:
+    """`spans` are where the sentence names the condition."""
     words, clause = paper.words(sentence), claim.clause
     masked = mask_brackets(words)
     outcome = masked[slice(*clause.outcome)]
@@ -60,30 +61,61 @@ def is_relevant(
         return False
     own = bool(measures(topic.description, own=True).search(outcome))
     named = any(within(start, clause.outcome) for start, _ in spans)
-    foreign = measures(topic.description, own=False).search(outcome)
-    if not own and (
-        foreign or (topic.standing != "main" and measures(topic.description, own=False).search(masked))
+    if not own and measures(topic.description, own=False).search(
+        outcome if topic.standing == "main" else masked
     ):
         return False
     if not own and not named and _names_other_condition(paper, topic, sentence, clause.outcome):
         return False
     if claim.direction == "harm" and not _shows_harm(masked, claim, named or own):
         return False
-    verdict = bool(_VERDICT.search(masked, *clause.verb) or _VERDICT.match(outcome.strip()))
-    if paper.study.design in ("review", "unknown"):
-        in_clause = any(clause.start <= start < clause.end for start, _ in spans)
-        hedged = cue("changes.hedge").search(words, 0, clause.verb[1])
-        return not hedged and (
-            named
-            or (topic.standing == "main" and (own or verdict) and (in_clause or _is_focused(paper, topic)))
-        )
+    study = paper.study
+    if study.design == "review" or (study.design == "unknown" and not study.size):
+        return _is_stated_by_review(paper, topic, masked, claim, spans)
     if topic.standing != "main":
         return named or (own and bool(spans))
-    if paper.study.design in ("laboratory", "case_report") and not (named or own or polarity(outcome)):
-        return claim.direction == "benefit" and (bool(spans) or (not verdict and claim.drug in paper.tested))
-    if masked.endswith("effectively", 0, clause.verb[1]) and not (named or own or polarity(masked)):
+    return named or own or _is_implied(paper, topic, masked, claim, spans)
+
+
+def _is_stated_by_review(
+    paper: Paper, topic: Topic, masked: str, claim: Claim, spans: tuple[Span, ...]
+) -> bool:
+    clause = claim.clause
+    if cue("changes.hedge").search(masked, 0, clause.verb[1]):
         return False
-    return named or own or verdict or bool(polarity(outcome)) or _is_general(outcome, claim)
+    if any(within(start, clause.outcome) for start, _ in spans):
+        return True
+    own = measures(topic.description, own=True).search(masked, *clause.outcome)
+    in_clause = any(clause.start <= start < clause.end for start, _ in spans)
+    return (
+        topic.standing == "main"
+        and bool(own or _is_verdict(masked, claim))
+        and (in_clause or _is_focused(paper, topic))
+    )
+
+
+def _is_implied(paper: Paper, topic: Topic, masked: str, claim: Claim, spans: tuple[Span, ...]) -> bool:
+    """In a study of the condition, whether an outcome that does not name it is an outcome of it."""
+    clause, title = claim.clause, paper.sentences[0]
+    outcome = masked[slice(*clause.outcome)]
+    verdict = _is_verdict(masked, claim)
+    if paper.record.title and not spans and not topic.named_in(title.start, title.end):
+        return verdict or bool(cue("outcomes.core").search(outcome) or cue("changes.primary").search(masked))
+    if polarity(outcome):
+        return True
+    if paper.study.design in ("laboratory", "case_report"):
+        return claim.direction == "benefit" and (bool(spans) or (not verdict and claim.drug in paper.titled))
+    if masked.endswith("effectively", 0, clause.verb[1]):
+        return bool(polarity(masked))
+    return verdict or _is_general(outcome, claim)
+
+
+def _is_verdict(masked: str, claim: Claim) -> bool:
+    """As in "was effective", which judges the drug and names no outcome."""
+    clause = claim.clause
+    return bool(
+        _VERDICT.search(masked, *clause.verb) or _VERDICT.match(masked[slice(*clause.outcome)].strip())
+    )
 
 
 def _is_focused(paper: Paper, topic: Topic) -> bool:
@@ -95,7 +127,7 @@ def _is_focused(paper: Paper, topic: Topic) -> bool:
 
 
 def _is_general(outcome: str, claim: Claim) -> bool:
-    """An outcome that the reader does not know counts when it is the trial's own, or is said to have improved."""
+    """An unknown outcome counts when it is the trial's own, or is said to have improved."""
     if claim.clause.movement == "better" and len(outcome.strip(" .,")) > 2:
         return True
     return bool(

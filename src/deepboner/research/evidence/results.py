@@ -16,6 +16,7 @@ from deepboner.research.evidence.sentences import Sentence
 from deepboner.research.evidence.topics import Topic, pattern_of
 from deepboner.research.evidence.wording import cue
 
+_DEFINED_AS = re.compile(r"(?: \w+)?(?: (?:was|were|is|included)|:)(?! not| met) ([^.;,]{4,120})")
 _EFFECT_ON = re.compile(
     r"\b(?:effects?|impact|influence) of .{3,120}? on (.{3,100}?)(?: in | among | of patients|[:.]|$)"
 )
@@ -155,7 +156,7 @@ def _result(paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, primar
 
 
 def _is_side_issue(paper: Paper, topic: Topic, outcome: str) -> bool:
-    """A marker, a study of safety, or "Effect of the drug on platelet size in patients with the condition"."""
+    """A marker, a study of safety, or a title such as "Effect of the drug on platelet size"."""
     if paper.study.species != "human":
         return False
     title = paper.sentences[0]
@@ -193,11 +194,8 @@ def _outcome_name(words: str, span: Span) -> Span | None:
 
 
 def _primary_outcome(paper: Paper) -> set[str]:
-    for sentence in paper.sentences:
-        words = paper.words(sentence)
-        if "primary" in words and (named := cue("changes.primary").search(words)):
-            if defined := re.match(
-                r"(?: \w+)? (?:was|were|is|included)(?! not| met) ([^.;,]{4,120})", words[named.end() :]
-            ):
-                return content_words(re.sub(r"\d+", "", defined[1]))
+    """The words of the outcome that the paper calls its main one."""
+    for named in cue("changes.primary").finditer(paper.folded):
+        if defined := _DEFINED_AS.match(paper.folded, named.end()):
+            return content_words(re.sub(r"\d+", "", defined[1]))
     return set()

@@ -13,7 +13,8 @@ _LABEL = re.compile(
     r"(?:^|(?<=[.)] ))([A-Z][A-Z,/&' -]{2,60}|"
     r"(?:Background|Objective|Aim|Purpose|Introduction|Method|Design|Result|Finding|Conclusion|Interpretation)"
     r"s?(?:(?: and |/)\w+)?) ?: *"
-    r"|(?:^|(?<=[.)] ))(PURPOSE|BACKGROUND|OBJECTIVES?|(?:PATIENTS AND )?METHODS|RESULTS|CONCLUSIONS?) (?=[A-Z])"
+    r"|(?:^|(?<=[.)] ))(PURPOSE|BACKGROUND|OBJECTIVES?|(?:PATIENTS AND )?METHODS|"
+    r"RESULTS|CONCLUSIONS?) (?=[A-Z])"
 )
 _STOP = re.compile(r"""[.?!]["”')\]]?\s+(?=["“(\[]?(?:[A-Z0-9]|[a-zα-ω]{1,3}-?[A-Z]|[α-ω]))""")
 _ABBREVIATION = re.compile(

@@ -116,7 +116,9 @@ def _worded_design(title: str, text: str) -> Design:
     randomised = cue("study.randomised")
     if cue("study.review").search(text) or (cue("study.review_title").search(title) and not gives_size(text)):
         if cue("study.meta_analysis").search(text) or cue("study.pooling").search(text):
-            return "meta_analysis" if re.search(r"95%|\bci\b", text) else "review"
+            # A narrative review may cite a meta-analysis.
+            is_own = re.search(r"95%|\bci\b|(?:this|(?:conducted|performed) a) (?:\w+ )?meta-", text)
+            return "meta_analysis" if is_own else "review"
         if not randomised.search(title) and not cue("study.observational").search(title):
             return "review"
     if randomised.search(text) and not cue("study.observational").search(title):

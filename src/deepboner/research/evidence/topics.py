@@ -92,11 +92,13 @@ def find_topic(
     if not kept:
         return None
     topic = Topic(concept, kept, "main", aspect)
-    others = [found for found in in_lead if is_other(topic, folded, (found.start, found.end))]
+    # A title that names a complication, and not the condition, is about the complication.
+    strict = not topic.named_in(lead.start, lead.end)
+    others = [found for found in in_lead if is_other(topic, folded, (found.start, found.end), strict=strict)]
     return Topic(concept, kept, _standing(topic, folded, parts, others), aspect)
 
 
-def is_other(topic: Topic, folded: str, span: Span) -> bool:
+def is_other(topic: Topic, folded: str, span: Span, *, strict: bool = False) -> bool:
     """Whether a condition named here is neither the topic, nor a symptom, measure or wider name of it."""
     name = folded[slice(*span)]
     if any(start <= span[1] + 1 and span[0] <= end + 1 for start, end in topic.spans) or _is_denied(
@@ -105,7 +107,7 @@ def is_other(topic: Topic, folded: str, span: Span) -> bool:
         return False
     return not (
         cue("outcomes.general_symptoms").fullmatch(name)
-        or measures(topic.description, own=True).search(name)
+        or (not strict and measures(topic.description, own=True).search(name))
         or (topic.aspect and pattern_of(topic.aspect).search(name))
         or any(set(key_of(name).split()) <= set(key_of(term).split()) for term in topic.concept.terms)
     )

@@ -1,0 +1,52 @@
+"""Whether the findings that reports show are right in drug, condition and direction.
+
+A label holds for one reading of one record. When the reader changes, the readings that are no longer
+made drop out, and the figure says how many are left. `--sample` prints a new sample to label.
+"""
+
+import csv
+import hashlib
+import random
+from pathlib import Path
+
+from benchmarks.quality.diseases import TOP
+from benchmarks.quality.intervals import Row, mean_with_interval
+from deepboner.research.evidence.findings import Finding
+from deepboner.research.report.report import Report
+
+_LABELS = Path(__file__).parent / "labels" / "shown.csv"
+_EACH_DRUG = 3
+
+
+def fingerprint(finding: Finding) -> str:
+    reading = "|".join([finding.record, finding.drug, finding.condition, finding.direction, finding.quote])
+    return hashlib.sha256(reading.encode()).hexdigest()[:12]
+
+
+def leading(reports: list[Report]) -> list[Finding]:
+    """The first findings of the first candidates, which are the ones that a physician reads."""
+    return [f for report in reports for c in report.candidates[:TOP] for f in c.findings[:_EACH_DRUG]]
+
+
+def sample(reports: list[Report], seed: int, size: int = 100) -> list[str]:
+    titles = {record.id: record.title for report in reports for record in report.records}
+    return [
+        f"{fingerprint(f)} {f.record} [{f.drug} | {f.condition} | {f.direction}] "
+        f"{titles[f.record]}\n    {f.quote}"
+        for f in random.Random(seed).sample(leading(reports), size)
+    ]
+
+
+def measure(reports: list[Report]) -> list[Row]:
+    with _LABELS.open(encoding="utf-8") as file:
+        labels = {row["reading"]: row["right"] == "yes" for row in csv.DictReader(file)}
+    made = {fingerprint(f): f for report in reports for c in report.candidates for f in c.findings}
+    rows = []
+    for name, wanted in (
+        ("", lambda _: True),
+        (", those with a direction", lambda f: f.direction != "unclear"),
+    ):
+        marks = [float(right) for key, right in labels.items() if key in made and wanted(made[key])]
+        figure = f"{sum(marks):.0f} of {len(marks)}: {mean_with_interval([[mark] for mark in marks])}"
+        rows.append(Row(f"Findings shown that are right{name}", figure, "", "" if name else "92 of 100"))
+    return rows
