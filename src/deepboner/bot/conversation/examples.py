@@ -1,6 +1,7 @@
 """The help message. It imports little, so that the terminal can show it at once."""
 
 import re
+from collections.abc import Mapping
 
 from deepboner.research.prose import Block, bold, bullet, code, note, paragraph
 
@@ -17,6 +18,12 @@ _STEERING = {
     "Later": ("watch monthly", "unwatch", "recheck", "history gout", "forget"),
     "Another question": ("new: what might help gout?",),
 }
+_IN_A_CASE = {
+    "Terms": ("add ataxia", "remove hypotonia", "no seizures", "sex: female", "undo", "terms"),
+    "The ranking": ("why MECP2?", "what should I look for next?", "differential", "top 20", "variants"),
+    "Files": ("export pdf", "export csv", "export phenopacket"),
+    "Next": ("treatments for MECP2", "genes: another patient's findings", "forget"),
+}
 _HELP = re.compile(r"(?:help(?: me)?|examples?|usage|hi|hello|hey|what can you do)?", re.IGNORECASE)
 
 
@@ -29,6 +36,11 @@ def examples() -> list[Block]:
         paragraph(bold("Ask me which existing drugs might help a condition."), " For example:"),
         *(bullet(question) for question in QUESTIONS),
         paragraph("Begin with ", code("deep"), " for a longer investigation."),
+        paragraph(
+            "For a rare-disease case, begin with ",
+            code("genes"),
+            " and describe the findings or give HPO ids.",
+        ),
         paragraph(
             "In the thread, ask a follow-up such as “what about duloxetine?”, or say ",
             code("help"),
@@ -44,9 +56,21 @@ def thread_examples() -> list[Block]:
     return [
         paragraph(bold("Ask a follow-up, or steer in plain words."), " For example:"),
         bullet("“what dose did they use?”, “is any trial recruiting?”, “compare the first two”"),
-        *(
-            bullet(f"{purpose}: ", *[part for command in commands for part in (", ", code(command))][1:])
-            for purpose, commands in _STEERING.items()
-        ),
+        *_commands(_STEERING),
         note("You can also attach a PDF or RIS file. In a channel, mention me if I miss something."),
+    ]
+
+
+def case_examples() -> list[Block]:
+    return [
+        paragraph(bold("Correct the case, or ask about it, in plain words."), " For example:"),
+        *_commands(_IN_A_CASE),
+        note("You can also attach a term list, a phenopacket, or an annotated VCF together with its PED."),
+    ]
+
+
+def _commands(by_purpose: Mapping[str, tuple[str, ...]]) -> list[Block]:
+    return [
+        bullet(f"{purpose}: ", *[part for command in commands for part in (", ", code(command))][1:])
+        for purpose, commands in by_purpose.items()
     ]

@@ -4,7 +4,9 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from deepboner.bot.conversation import forgetting, history, research, thread
-from deepboner.bot.conversation.examples import examples, thread_examples
+from deepboner.bot.conversation.cases import routing as cases
+from deepboner.bot.conversation.cases.opening import KIND as CASE
+from deepboner.bot.conversation.examples import case_examples, examples, thread_examples
 from deepboner.bot.conversation.finding import session_meant
 from deepboner.bot.conversation.intents import Intent, intent_of
 from deepboner.bot.conversation.replies import plain
@@ -20,10 +22,13 @@ class Conversation:
     respond: Callable[[Turn, Intent], Awaitable[None]]
 
 
-_CONVERSATIONS = {research.KIND: Conversation(thread.is_for_bot, thread.respond)}
+_CONVERSATIONS = {
+    research.KIND: Conversation(thread.is_for_bot, thread.respond),
+    CASE: Conversation(cases.is_for_bot, cases.respond),
+}
 """What handles the messages in a thread, by the kind of its latest session."""
 
-_OPENERS: list[Callable[[Turn], Awaitable[bool]]] = []
+_OPENERS: list[Callable[[Turn], Awaitable[bool]]] = [cases.take]
 """Each may take a message as the start of another kind of session, and returns whether it did."""
 
 _ANYWHERE = ("help", "history", "forget")
@@ -34,15 +39,24 @@ def is_for_bot(message: Incoming, session: Session) -> bool:
 
     The acknowledgement waits for this, so it must be quick.
     """
+    if "case" in session.memory and cases.is_for_bot(message, session):
+        return True
     return _CONVERSATIONS[session.kind].is_for_bot(message, session) or intent_of(message).action in _ANYWHERE
 
 
 async def respond(turn: Turn) -> None:
+    await _route(turn)
+    await cases.wipe_if_personal(turn)
+
+
+async def _route(turn: Turn) -> None:
     for opener in _OPENERS if turn.message.kind != "button" else []:
         if await opener(turn):
             return
     intent = intent_of(turn.message)
-    if intent.action == "help":
+    if intent.action == "help" and turn.session and turn.session.kind == CASE:
+        turn.say(Reply(blocks=case_examples()))
+    elif intent.action == "help":
         is_research = (
             turn.session and turn.session.kind == research.KIND and turn.session.status != "declined"
         )

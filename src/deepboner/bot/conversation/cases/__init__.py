@@ -1,0 +1,1 @@
+"""A rare-disease case in a thread: from findings to genes and variants, and on to treatments."""
