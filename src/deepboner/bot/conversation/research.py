@@ -7,6 +7,7 @@ from deepboner.bot.conversation.adding import read_uploads
 from deepboner.bot.conversation.finding import similar_question, subject_of
 from deepboner.bot.conversation.replies import plain
 from deepboner.bot.conversation.results import result_card, result_files
+from deepboner.bot.local_platform import LocalPlatform
 from deepboner.bot.messages import Button, Reply
 from deepboner.bot.services import Services
 from deepboner.bot.step import Step
@@ -34,7 +35,9 @@ async def begin(turn: Turn, text: str) -> None:
     deep = bool(keyword) or turn.message.deep
     title = await to_thread(without_identifiers, question)
     subject = await to_thread(subject_of, title)
-    state, problems = await _with_uploads(turn, turn.services.engine().start(question, deep=deep))
+    # A chat thread's checkpoint and files are shared, so they hold no patient's name.
+    kept = question if isinstance(turn.platform, LocalPlatform) else title
+    state, problems = await _with_uploads(turn, turn.services.engine().start(kept, deep=deep))
     blocks = [
         paragraph(bold("Researching in depth: " if deep else "Researching: "), title),
         note(f"{turn.message.sender.name} asked. I will post each round here, and then the report."),

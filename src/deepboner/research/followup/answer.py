@@ -2,14 +2,15 @@
 
 from asyncio import to_thread
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from deepboner.research.agents.queries import any_of
 from deepboner.research.agents.roles import Roles
 from deepboner.research.agents.writer import REFERRAL, subject
+from deepboner.research.changes.identifiers import as_written
 from deepboner.research.evidence.findings import Candidate
-from deepboner.research.followup import labels, studies
+from deepboner.research.followup import details, labels, overall, studies
 from deepboner.research.followup.asking import Asking, Context, interpret
 from deepboner.research.followup.draft import Draft
 from deepboner.research.followup.passages import Embeds, findings_on, nearest, sentences_on
@@ -62,7 +63,16 @@ _TOPICS: dict[str | None, _Topic] = {
         partial(_label_section, "interactions"), "interaction data", terms=("interaction",)
     ),
     "contraindications": _Topic(partial(_label_section, "contraindications"), "contraindications"),
+    "grades": _Topic(overall.grades, "evidence"),
+    "best": _Topic(overall.best, "evidence"),
+    "others": _Topic(overall.others, "evidence"),
 }
+_MOST_NARROWED = 6
+_WITHOUT_CONCEPTS = ("rank", "compare", "recruiting", "stopped", "retracted", "grades")
+
+
+def _topic(name: str | None) -> _Topic:
+    return _TOPICS.get(name) or _Topic(partial(details.detail, name or ""), "study")
 
 
 async def answer(state: State, text: str, context: Context, roles: Roles, embedder: Embeds | None) -> Answer:
@@ -93,7 +103,7 @@ def _draft(
     """Return the question as understood, what the evidence says, and the drugs that it has nothing on."""
     shortlist = Shortlist(assemble(state))
     shown = [*shortlist.leading, *shortlist.approved, *shortlist.failed]
-    asking = interpret(text, shortlist.report.plan, shown, context)
+    asking = interpret(text, shortlist.report.plan, shown, shortlist.records, context)
     draft = Draft(shortlist)
     held = [c for c in shown if c.findings or c.trials or c.indirect]
     chosen = [c for drug in asking.drugs for c in [c for c in held if c.drug == drug][:3]]
@@ -101,10 +111,17 @@ def _draft(
     for drug in excluded.intersection(asking.drugs):
         draft.say(f"Someone excluded {drug} from this session. Undo that to see its evidence.")
     missing = [drug for drug in asking.drugs if drug not in excluded and all(c.drug != drug for c in chosen)]
-    if asking.concepts and asking.topic not in ("rank", "compare", "recruiting", "stopped", "retracted"):
+    if asking.narrowing.records:
+        return _on_records(draft, asking, held), draft, []
+    if asking.narrowing:
+        chosen, held = (asking.narrowing.apply(some, shortlist.records) for some in (chosen, held))
+        held = held[:_MOST_NARROWED]
+    if asking.concepts and asking.topic not in (*_WITHOUT_CONCEPTS, *details.known()):
         _on_concepts(draft, state, asking, chosen if asking.drugs else held, embedder)
+        if asking.assumed and not asking.free_words and asking.topic is None and not draft.blocks:
+            asking = _for_any_drug(draft, state, asking, held)
     elif chosen or not asking.drugs:
-        _TOPICS[asking.topic].write(draft, chosen or (held[:3] if asking.topic is None else held))
+        _topic(asking.topic).write(draft, chosen or (held[:3] if asking.topic is None else held))
     if asking.topic in ("safety", "approval", "mechanism", "interactions", "contraindications"):
         missing = [drug for drug in missing if not _from_label_alone(draft, state, asking, drug)]
     if asking.personal and asking.topic != "safety":
@@ -112,12 +129,45 @@ def _draft(
     return asking, draft, missing
 
 
+def _on_records(draft: Draft, asking: Asking, held: list[Candidate]) -> Asking:
+    records, named = draft.shortlist.records, asking.narrowing.records[:3]
+    narrowed = asking.narrowing.apply(held, records)
+    narrowed = ([c for c in narrowed if c.drug in asking.drugs] or narrowed)[:3]
+    if asking.topic is not None:
+        _topic(asking.topic).write(draft, narrowed)
+    if not draft.blocks:
+        for candidate in narrowed:
+            for finding in candidate.findings[:2]:
+                draft.finding(finding, draft.name(candidate), " · ")
+        studies.registered(draft, narrowed, "trials")
+    counted = {each for c in narrowed for each in (*c.trials, *(finding.record for finding in c.findings))}
+    for record_id in named:
+        if record_id not in records:
+            name = as_written(record_id)
+            draft.say(f"{name} is not among this session's records. Say “add {name}” and I will read it.")
+        elif record_id not in counted:
+            details.conclusion(draft, records[record_id])
+    return replace(asking, drugs=[candidate.drug for candidate in narrowed])
+
+
+def _for_any_drug(draft: Draft, state: State, asking: Asking, held: list[Candidate]) -> Asking:
+    """After talk of one drug, "what about in children?" may mean that drug or any."""
+    wider = replace(asking, drugs=[])
+    _on_concepts(draft, state, wider, held, None)
+    if draft.blocks:
+        about = listing([concept.name for concept in asking.concepts])
+        draft.blocks.insert(
+            0, paragraph(f"No record here on {listing(asking.drugs)} speaks of {about}. Others do:")
+        )
+    return wider
+
+
 def _from_label_alone(draft: Draft, state: State, asking: Asking, drug: str) -> bool:
     """A drug that no study of the condition names may still have a label that answers."""
     before = len(draft.blocks)
     if drug in state.facts and not asking.concepts:
         bare = Candidate(drug=drug, condition="", grade="untested", reason="", facts=state.facts[drug])
-        _TOPICS[asking.topic].write(draft, [bare])
+        _topic(asking.topic).write(draft, [bare])
     return len(draft.blocks) > before
 
 
@@ -144,7 +194,7 @@ def _on_concepts(
     pool = [records[record] for record in dict.fromkeys(own) if record in records]
     if not asking.drugs:
         pool += [record for record in records.values() if record.id not in own and record.kind != "label"]
-    terms = _TOPICS[asking.topic].terms
+    terms = _topic(asking.topic).terms
     concepts = asking.concepts + ([Concept(name=terms[0], synonyms=list(terms[1:]))] if terms else [])
     labelled = sentences_on(asking.concepts, (record for record in pool if record.kind == "label"))
     passages = [*labelled, *sentences_on(concepts, (record for record in pool if record.kind != "label"))]
@@ -159,7 +209,7 @@ def _on_concepts(
 
 
 def _queries(asking: Asking, missing: list[str], plan: Plan) -> list[Query]:
-    topic = _TOPICS[asking.topic]
+    topic = _topic(asking.topic)
     topics = asking.concepts + (
         [Concept(name=topic.terms[0], synonyms=list(topic.terms[1:]))] if topic.terms else []
     )
@@ -171,7 +221,8 @@ def _queries(asking: Asking, missing: list[str], plan: Plan) -> list[Query]:
             condition=plan.condition,
             drug=any_of([drug]) if drug else None,
             topics=topics,
-            focus=topic.focus,
+            focus="reviews" if "meta_analysis" in asking.narrowing.designs else topic.focus,
+            since=asking.narrowing.since,
             limit=30,
         )
         for drug in drugs[:3] or [""]
@@ -184,7 +235,8 @@ def _wanted(asking: Asking, missing: list[str], plan: Plan) -> str:
         ("for" if asking.concepts else "on", listing(missing or asking.drugs)),
         ("in", subject(plan) if plan.condition else ""),
     ]
-    return " ".join([_TOPICS[asking.topic].noun, *(f"{word} {part}" for word, part in parts if part)])
+    noun = asking.narrowing.noun if asking.narrowing else _topic(asking.topic).noun
+    return " ".join([noun, *(f"{word} {part}" for word, part in parts if part)])
 
 
 def _outage(state: State) -> str:

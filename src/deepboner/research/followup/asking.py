@@ -12,6 +12,8 @@ from deepboner.research.evidence.classes import find_class, in_class
 from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.drugs import find_drugs
 from deepboner.research.evidence.findings import Candidate
+from deepboner.research.evidence.records import Record
+from deepboner.research.followup.narrowing import Narrowing, narrowing_in
 from deepboner.research.plan import Concept, Plan
 from deepboner.research.privacy import without_identifiers
 from deepboner.research.wordlists import rows, words
@@ -19,8 +21,14 @@ from deepboner.research.wordlists import rows, words
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _COUNTS = {"two": 2, "three": 3, "four": 4, "five": 5, "2": 2, "3": 3, "4": 4, "5": 5}
 _PRONOUN = re.compile(r"\b(?:it|its|it's|they|them|their|that|this|those|these|both)\b", re.IGNORECASE)
+_ABBREVIATION = re.compile(r"\b[A-Z][A-Z\d]{1,5}\b")
+# "Summarise this for me" is no request for personal advice.
+_POLITE = re.compile(r"\b((?:summari[sz]e|explain|list|compare|check|find)\b.{0,60}) for me\b", re.IGNORECASE)
+_ABOUT_THE_FIELD = ("recruiting", "stopped", "trials", "failed", "retracted")
+_OVERALL = ("grades", "best", "others")
 _ALL_DRUGS = re.compile(
-    r"\b(?:anything|any (?:drug|of|other)|which (?:drugs?|of|ones?)|all of|else|others?)\b", re.I
+    r"\b(?:anything|any (?:drug|of|other)|which (?:drugs?|of|ones?|has|have|is|are)|all of|else|others?)\b",
+    re.I,
 )
 
 
@@ -42,16 +50,26 @@ class Asking:
     """The concepts are the asker's own words, which no vocabulary gave synonyms for."""
     personal: bool
     notices: list[str]
+    narrowing: Narrowing
+    assumed: bool
+    """The drugs come from the thread's context alone, with no word that points to them."""
 
 
-def interpret(text: str, plan: Plan, shown: list[Candidate], context: Context) -> Asking:
+def interpret(
+    text: str, plan: Plan, shown: list[Candidate], records: dict[str, Record], context: Context
+) -> Asking:
     """`shown` is the candidates in the order in which the summary lists them."""
-    text, notices = respelt(text, conditions=False)
+    text, notices = respelt(_spelt_out(_POLITE.sub(r"\1", text), shown, records), conditions=False)
+    narrowing = narrowing_in(text, shown, records)
     topic = next((name for name, pattern in _topics() if pattern.search(text)), None)
     named = _named(text, shown)
     concepts = _concepts(text, plan)
+    if (narrowing and topic in (None, "trials")) or (topic in _OVERALL and (named or concepts)):
+        topic = "study" if narrowing and not narrowing.records else None
     free_words = (
-        _free_words(text) if topic is None and not concepts and not (named and find_class(text)) else []
+        _free_words(text)
+        if topic is None and not (concepts or narrowing or (named and find_class(text)))
+        else []
     )
     ranked = [candidate.drug for candidate in shown]
     pointed = [ranked[place] for place in places_in(text, len(ranked))]
@@ -59,8 +77,8 @@ def interpret(text: str, plan: Plan, shown: list[Candidate], context: Context) -
     refers_back = bool(_PRONOUN.search(text))
     if topic == "compare" and len(drugs) < 2:
         drugs = list(dict.fromkeys([*drugs, *context.drugs, *ranked]))[:2]
-    elif not drugs and not _ALL_DRUGS.search(text):
-        about_field = topic in ("recruiting", "stopped", "trials", "failed", "retracted") and not refers_back
+    elif not (drugs or narrowing.records or topic in _OVERALL or _ALL_DRUGS.search(text)):
+        about_field = (topic in _ABOUT_THE_FIELD or bool(narrowing)) and not refers_back
         needs_a_drug = refers_back or (topic is not None and not about_field)
         drugs = [] if about_field else context.drugs or (ranked[:1] if needs_a_drug else [])
     # "And for duloxetine?" asks the last question again.
@@ -68,10 +86,38 @@ def interpret(text: str, plan: Plan, shown: list[Candidate], context: Context) -
         topic is None
         and named
         and not (concepts or free_words)
-        and re.match(r"\W*(?:and|same)\b", text, re.IGNORECASE)
+        and re.match(r"\W*(?:ok\W+)?(?:and|same)\b", text, re.IGNORECASE)
     ):
-        topic = context.topic if context.topic != "compare" else None
-    return Asking(topic, drugs[:5], concepts or free_words, bool(free_words), is_personal(text), notices)
+        topic = context.topic if context.topic not in ("compare", *_OVERALL) else None
+    assumed = bool(drugs) and not (named or pointed or refers_back)
+    return Asking(
+        topic,
+        drugs[:5],
+        concepts or free_words,
+        bool(free_words),
+        is_personal(text),
+        notices,
+        narrowing,
+        assumed,
+    )
+
+
+def _spelt_out(text: str, shown: list[Candidate], records: dict[str, Record]) -> str:
+    """Replace "LDN" by the drug that the session's records define it as, or that its initials fit."""
+
+    def drug_for(short: re.Match[str]) -> str:
+        definition = re.compile(rf"\({re.escape(short[0])}\)")
+        for candidate in shown:
+            for record_id in (*(finding.record for finding in candidate.findings), *candidate.trials):
+                written = records[record_id].text
+                if found := definition.search(written):
+                    before = written[max(0, found.start() - 60) : found.start()].rstrip()
+                    if drugs := [m.drug for m in find_drugs(before) if m.end == len(before)]:
+                        return drugs[0]
+        low_dose = {c.drug for c in shown if short[0] == f"LD{c.drug[0].upper()}"}
+        return low_dose.pop() if len(low_dose) == 1 else short[0]
+
+    return _ABBREVIATION.sub(drug_for, text, count=5)
 
 
 def _named(text: str, shown: list[Candidate]) -> list[str]:

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 # Each sentence costs about 10 ms to embed, and someone is waiting.
-_MOST_EMBEDDED = 48
+_MOST_EMBEDDED = 32
 _NEAR_ENOUGH = 0.3
 _LONGEST_QUOTE = 600
 _SECTIONS = {"conclusion": 3, "results": 2, "full_text": 1, "methods": 1}

@@ -78,10 +78,14 @@ def dose(draft: Draft, candidates: list[Candidate]) -> None:
 
 
 def designs(draft: Draft, candidates: list[Candidate]) -> None:
+    candidates = candidates[:_MOST_LINES]
     for candidate in candidates:
         if studies := draft.shortlist.studies(candidate):
+            years = sorted({year for f in studies if (year := draft.shortlist.records[f.record].year)})
+            when = f" ({'–'.join(dict.fromkeys(map(str, (years[0], years[-1]))))})" if years else ""
             draft.say(
-                draft.name(candidate), f" · {candidate.grade}, on {count(len(studies), 'study', 'studies')}."
+                draft.name(candidate),
+                f" · {candidate.grade}. {count(len(studies), 'study', 'studies')}{when}:",
             )
         for finding in studies[: _MOST_LINES // len(candidates)]:
             versus = f"; compared with {finding.comparator}" if finding.comparator else ""
