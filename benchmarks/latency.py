@@ -32,6 +32,8 @@ QUESTIONS = [
     "Which diabetes drugs show promise for cancer treatment?",
     "Does naltrexone help in fibromyalgia?",
 ]
+# A quick question reads fewer than 300 abstracts.
+DEEP_QUESTION = "What existing drugs might help treat breast cancer?"
 # The published limits with no margin. Those by the minute are not reached by one question.
 INTERVALS = {"pubmed": 1 / 3, "europepmc": 1 / 10, "web": 1}
 
@@ -56,7 +58,7 @@ async def ask(options, question):
     """Return the report, the time at which each step ended, and the CPU seconds, with nothing cached."""
     async with open_sources(options, cache=MemoryCache(), pace=MemoryPace()) as sources:
         engine, cpu, times = Engine(sources), time.process_time(), [time.monotonic()]
-        state = engine.start(question)
+        state = engine.start(question, deep=question == DEEP_QUESTION)
         while state.step != "done":
             state, _ = await engine.advance(state)
             times.append(time.monotonic())
@@ -98,7 +100,7 @@ def main():
         asyncio.run(ask(options, WARM_UP))
         print("| Question | Abstracts | Requests | Wall s | Least s | Ratio | Least in one step s | CPU s |")
         print("|---|---:|---:|---:|---:|---:|---:|---:|")
-        for question in QUESTIONS:
+        for question in (*QUESTIONS, DEEP_QUESTION):
             report, times, cpu = asyncio.run(ask(options, question))
             requests = [entry for entry in httpx.get(log, trust_env=False).json() if entry["time"] > times[0]]
             # A step's queries come from what the step before it found, so steps cannot overlap.
@@ -108,7 +110,8 @@ def main():
             )
             wall, abstracts = times[-1] - times[0], sum(record.kind == "paper" for record in report.records)
             figures = [f"{figure:.2f}" for figure in (wall, needed, wall / needed, least(requests), cpu)]
-            print(f"| {question} | {abstracts} | {len(requests)} | {' | '.join(figures)} |", flush=True)
+            name = f"{question} (deep)" if question == DEEP_QUESTION else question
+            print(f"| {name} | {abstracts} | {len(requests)} | {' | '.join(figures)} |", flush=True)
 
 
 if __name__ == "__main__":
