@@ -23,6 +23,7 @@ CLAIMS = {
     "no_effect": [
         "Metformin did not reduce pain.",
         "Metformin was not useful.",
+        "We were unable to demonstrate any clinical or biochemical sign of efficacy of metformin.",
         "Metformin was no better than placebo.",
         "Metformin failed to improve survival.",
         "Neither metformin nor aspirin improved pain compared with placebo.",
@@ -42,6 +43,8 @@ CLAIMS = {
     ],
     "unclear": [
         "Metformin raised the zeta index.",
+        "Metformin was more effective in women than in men.",
+        "The efficacy of metformin did not differ between smokers and others.",
         "Metformin was less effective than aspirin.",
         "Pain did not differ between metformin and aspirin.",
     ],

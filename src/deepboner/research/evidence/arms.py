@@ -105,13 +105,15 @@ class Arms:
         alone = not control and not cue("changes.between").search(self._words)
         if alone and sign == 1 and cue("changes.baseline").search(self._words):
             return Claim(drug, "benefit", clause, caveats=("within_arm",))
-        if clause.movement == "alike" and not control and not is_added:
+        if sign == 0 and not control and not is_added and not self._denies_effect():
             return Claim(drug, "unclear", clause)
         return Claim(drug, _direction(sign), clause, comparator=control)
 
     def _against_active(self, drug: str, sign: int | None, rival: Span | None) -> Claim:
         """Matching an active drug is not failing, and losing to one is not harm."""
-        matches = self.clause.movement == "alike" and re.search(r"effective|efficac|inferior", self._words)
+        matches = self.clause.movement == "alike" and re.search(
+            r"effective|efficac|inferior|active|good", self._words
+        )
         caveats: tuple[Caveat, ...] = ("active_comparator",)
         # "Both drugs relieved pain" compares each arm with its own start.
         if sign == 1 and not self._compares():
@@ -122,6 +124,15 @@ class Arms:
         direction: Direction = "benefit" if sign == 1 or matches else "unclear"
         return Claim(drug, direction, self.clause, comparator=rival, caveats=caveats)
 
+    def _denies_effect(self) -> bool:
+        """With no control in sight, whether "no difference" is about the drug, and not two kinds of patient."""
+        if self.clause.movement == "alike" or self.clause.reference:
+            return False
+        if re.search(r"unaffected by|no (?:loss|decline|waning)|regardless|irrespective", self._words):
+            return False
+        others = re.search(r"\bbetween (?!(?:the )?(?:\w+ ){0,2}(?:groups?|arms?|treatments)\b)", self._words)
+        return not others
+
     def _compares(self) -> bool:
         reference = self.masked[slice(*self.clause.reference)] if self.clause.reference else ""
         by_figures = re.search(r"\b(?:hr|vs|versus|ratio)\b", self.text[self.clause.start : self.clause.end])
@@ -130,6 +141,10 @@ class Arms:
     def _sign(self) -> int | None:
         """1 for better, -1 for worse, 0 for no different, and None when it cannot be told."""
         movement, word = self.clause.movement, self.masked[slice(*self.clause.verb)]
+        if self.clause.reference and cue("changes.other_people").match(
+            self.masked, self.clause.reference[0] + 1
+        ):
+            return None
         if movement in ("better", "worse"):
             return 1 if movement == "better" else -1
         if movement == "alike":

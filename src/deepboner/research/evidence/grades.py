@@ -158,8 +158,9 @@ def _with_trials(pro: list[Finding], con: list[Finding], pooling: Mapping[str, P
 
 
 def _without_trials(helped: list[Finding], failed: list[Finding]) -> Assessment:
+    whole = [finding for finding in helped if not _is_partial(finding)]
     for design in ("randomised_trial", "controlled_study", "observational"):
-        pro, con = ([finding for finding in side if finding.design == design] for side in (helped, failed))
+        pro, con = ([finding for finding in side if finding.design == design] for side in (whole, failed))
         if pro and con and max(_people(pro), _people(con)) < OUTWEIGHS * min(_people(pro), _people(con)):
             return _mixed(pro, con)
         if pro:

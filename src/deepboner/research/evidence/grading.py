@@ -73,15 +73,19 @@ def _gather(
 ) -> dict[tuple[str, str], _Evidence]:
     evidence: dict[tuple[str, str], _Evidence] = defaultdict(_Evidence)
     similar = {concept.name for concept in plan.similar}
+
+    def filed_under(condition: str) -> str:
+        if plan.condition is None:
+            return condition.removesuffix(" mellitus")
+        return condition if condition in similar else plan.condition.name
+
     for finding in findings:
         if finding.record in records:
-            direct = plan.condition and finding.condition not in similar
-            condition = plan.condition.name if plan.condition and direct else finding.condition
-            evidence[finding.drug, condition].findings.append(finding)
+            evidence[finding.drug, filed_under(finding.condition)].findings.append(finding)
     for record in records.values():
         if record.trial and (drugs := tested_drugs(record)) and (concept := trial_condition(record, plan)):
             for drug in drugs:
-                evidence[drug, concept.name].trials.append(record.id)
+                evidence[drug, filed_under(concept.name)].trials.append(record.id)
     found = {drug for drug, _ in evidence}
     for drug in plan.drugs if plan.shape != "uses_of_drug" else []:
         if drug not in found:

@@ -37,7 +37,9 @@ def worded_movement(words: str) -> Worded | None:
     if null and not (head and _stands_apart(words, head[1], null)):
         return "same", null
     denied = head and (
-        is_negated(words, head[1].end()) or cue("changes.not_found").search(words, head[1].end())
+        is_negated(words, head[1].start())
+        or cue("changes.negation").search(head[1][0])
+        or cue("changes.not_found").search(words, head[1].end())
     )
     if head and (denied or cue("changes.trend").search(words)):
         return "same", head[1]

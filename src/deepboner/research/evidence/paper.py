@@ -6,10 +6,12 @@ from collections import Counter
 from functools import cached_property
 
 from deepboner.research.evidence.drugs import Mention
+from deepboner.research.evidence.estimates import p_values
 from deepboner.research.evidence.mentions import dose_span, drugs_in, was_tested
 from deepboner.research.evidence.records import Record
 from deepboner.research.evidence.screening import is_instruction
 from deepboner.research.evidence.sentences import Sentence, sentences
+from deepboner.research.evidence.sizes import gives_size
 from deepboner.research.evidence.study import Study, describe_study
 from deepboner.research.evidence.wording import cue, fold
 
@@ -51,21 +53,27 @@ class Paper:
     @cached_property
     def reported(self) -> list[Sentence]:
         """The sentences that may hold the paper's own results. A review's are all about others' work."""
-        opened = self.study.design == "review" or not self.record.abstract
-        found = []
-        for sentence in self.sentences:
+        is_review = self.study.design == "review"
+        start = 0 if is_review else self._own_work_starts()
+        return [
+            sentence
+            for sentence in self.sentences
+            if sentence.section not in ("background", "methods")
+            and (sentence.section != "unlabelled" or sentence.number >= start)
+            and (is_review or not cue("changes.earlier_work").search(self.words(sentence)))
+            and not is_instruction(sentence.text)
+        ]
+
+    def _own_work_starts(self) -> int:
+        """An abstract with no headings opens with background, of at most four sentences."""
+        opening = [sentence for sentence in self.sentences if sentence.section == "unlabelled"][:5]
+        for sentence in opening:
             words = self.words(sentence)
-            if sentence.section == "unlabelled":
-                opened = opened or sentence.number > 3 or bool(cue("changes.opens_results").search(words))
-                opened = opened or _has_figures(words) or sentence is self._last
-            if sentence.section in ("background", "methods") or (
-                sentence.section == "unlabelled" and not opened
-            ):
-                continue
-            earlier = self.study.design != "review" and cue("changes.earlier_work").search(words)
-            if not earlier and not is_instruction(sentence.text):
-                found.append(sentence)
-        return found
+            is_method = cue("changes.opens_results").search(words) or cue("study.allocation").search(words)
+            if is_method or gives_size(words) or p_values(words) or sentence is self._last:
+                return sentence.number
+        past = (sentence for sentence in opening if re.search(r"\b(?:was|were)\b", self.words(sentence)))
+        return next((sentence.number for sentence in [*past, *opening[-1:]]), 0)
 
     def concludes(self, sentence: Sentence) -> bool:
         if sentence.section != "unlabelled":
@@ -157,7 +165,3 @@ class Paper:
     def dose(self, drug: str) -> str | None:
         spans = (dose_span(self.folded, mention) for mention in self.mentions if mention.drug == drug)
         return next((self.text[slice(*span)] for span in spans if span), None)
-
-
-def _has_figures(words: str) -> bool:
-    return bool(cue("changes.significant").search(words)) and any(sign in words for sign in "=<")

@@ -52,7 +52,7 @@ def trial_condition(record: Record, plan: Plan) -> Concept | None:
     # Many trials register a wider condition, such as COVID-19, and name the narrower one in their title.
     names = [
         *conditions,
-        *(" ".join(reversed(name.split(", "))) for name in conditions if ", " in name),
+        *map(_uninverted, conditions),
         record.title,
     ]
     asked = [plan.condition, *plan.similar]
@@ -61,7 +61,12 @@ def trial_condition(record: Record, plan: Plan) -> Concept | None:
 
 @lru_cache(maxsize=4096)
 def _concept_of(name: str) -> Concept | None:
-    return next((found.concept for found in find_conditions(name)), None)
+    return next((found.concept for found in find_conditions(_uninverted(name))), None)
+
+
+def _uninverted(name: str) -> str:
+    """The registry often writes a condition as MeSH does: "Diabetes Mellitus, Type 2"."""
+    return " ".join(reversed(name.split(", ")))
 
 
 def posted_findings(record: Record, plan: Plan) -> list[Finding]:

@@ -18,7 +18,7 @@ from deepboner.research.evidence.wording import cue
 
 _DEFINED_AS = re.compile(r"(?: \w+)?(?: (?:was|were|is|included)|:)(?! not| met) ([^.;,]{4,120})")
 _EFFECT_ON = re.compile(
-    r"\b(?:effects?|impact|influence) of .{3,120}? on (.{3,100}?)(?: in | among | of patients|[:.]|$)"
+    r"\b(?:effects?|impact|influence) of .{3,120}? on ((?:(?! in | among | of patients)[^:.\n]){3,100})"
 )
 
 
@@ -44,7 +44,8 @@ class Result:
 def results(paper: Paper, topic: Topic) -> Iterator[Result]:
     if topic.standing == "setting" or paper.study.planned:
         return
-    implied = paper.tested[0] if len(paper.tested) == 1 and paper.study.design != "review" else None
+    is_sole = len(paper.tested) == 1 and (paper.titled or not paper.record.title)
+    implied = paper.tested[0] if is_sole and paper.study.design != "review" else None
     eligible = paper.studied - blamed_drugs(paper, topic)
     primary = _primary_outcome(paper)
     for sentence in paper.reported if eligible else []:

@@ -107,6 +107,7 @@ def is_other(topic: Topic, folded: str, span: Span, *, strict: bool = False) -> 
         return False
     return not (
         cue("outcomes.general_symptoms").fullmatch(name)
+        or cue("topics.no_illness").fullmatch(name)
         or (not strict and measures(topic.description, own=True).search(name))
         or (topic.aspect and pattern_of(topic.aspect).search(name))
         or any(set(key_of(name).split()) <= set(key_of(term).split()) for term in topic.concept.terms)
