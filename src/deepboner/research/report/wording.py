@@ -74,6 +74,8 @@ def source_name(source: str) -> str:
 
 def study(finding: Finding) -> str:
     """Design, size and caveats: "randomised trial, n = 120, pilot"."""
+    if "background" in finding.caveats:
+        return _CAVEATS["background"]
     design = {"animal": "animal study", "cells": "cell study"}.get(finding.species, _DESIGNS[finding.design])
     size = [f"n\u00a0=\u00a0{finding.size:,}"] if finding.size else []
     return ", ".join([design, *size, *(_CAVEATS[caveat] for caveat in finding.caveats)])
