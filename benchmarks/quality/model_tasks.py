@@ -7,16 +7,18 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from statistics import median
 from typing import Literal
 
 from pydantic import create_model
 
+from benchmarks.quality import diseases
 from benchmarks.quality.corpus import abstracts, lines
 from benchmarks.quality.intervals import Row, mean_with_interval
 from deepboner.research.agents.model.calls import Caller, Job
 from deepboner.research.agents.model.failures import ModelFailure
 from deepboner.research.agents.model.meter import Meter
-from deepboner.research.agents.model.options import ModelOptions
+from deepboner.research.agents.model.options import ModelOptions, ModelSetupError
 from deepboner.research.agents.model.roles import ModelRoles, open_model_roles
 from deepboner.research.cache import MemoryCache
 from deepboner.research.state import Usage
@@ -32,7 +34,25 @@ class Item:
     group: str
 
 
-async def open_roles(name: str) -> ModelRoles:
+async def report(data: Path, name: str, limit: int | None) -> None:
+    try:
+        roles = await _open_roles(name)
+    except ModelSetupError as error:
+        raise SystemExit(str(error)) from None
+    asked = diseases.questions(data)[:limit]
+    reports = await diseases.reports(data, [question["question"] for question in asked], roles)
+    checked = sum(each.usage.sentences_checked for each in reports)
+    kept = checked - sum(each.usage.sentences_rejected for each in reports)
+    rows = [
+        *diseases.measure(asked, reports),
+        Row("Median tokens of a session", f"{median(each.usage.tokens for each in reports):,.0f}"),
+        Row("Sentences that passed verification", f"{kept} of {checked}"),
+        *await measure(data, roles.caller, limit),
+    ]
+    print(f"| Measure, {name} | Figure | Baseline | Target |\n|---|---|---|---|", *rows, sep="\n")
+
+
+async def _open_roles(name: str) -> ModelRoles:
     """Keys, addresses and limits come from the environment, as they do for the product."""
     settings = {
         field: value for field in ModelOptions.model_fields if (value := os.environ.get(field.upper()))

@@ -28,6 +28,7 @@ RIVAL = Evidence(
 )
 MICE = Evidence("pmid:4", "Metformin reduced pain.", "metformin", "fibromyalgia", "benefit", "animal", True)
 PASSAGE = Evidence("pmid:1", "Participants took naltrexone 4.5 mg daily for eight weeks.")
+OTHER_PASSAGE = Evidence("pmid:2", "The dose was 200 mg.", study="Celecoxib in fibromyalgia")
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,9 @@ PASSAGE = Evidence("pmid:1", "Participants took naltrexone 4.5 mg daily for eigh
         ("Across two trials, naltrexone reduced pain and celecoxib made no difference.", [HELPED, FAILED]),
         ("Naltrexone and duloxetine both showed benefit.", [HELPED, RIVAL]),
         ("Cymbalta worked better than amitriptyline.", [RIVAL]),
+        ("Naltrexone reduced pain; one trial should be interpreted with caution.", [HELPED]),
         ("Metformin relieved pain in mice.", [MICE]),
+        ("Naltrexone was given at 4.5 mg, and celecoxib at 200 mg.", [PASSAGE, OTHER_PASSAGE]),
         ("They gave 4.5 mg a day for 8 weeks.", [PASSAGE]),
         ("Naltrexone reduced pain in one trial, but the result has not been replicated.", [HELPED]),
         ("Naltrexone reduced pain, although a single trial limits confidence and more are needed.", [HELPED]),
@@ -96,6 +99,8 @@ def test_true_prose_passes(sentence, cited):
         ("Naltrexone has strong evidence of benefit.", [HELPED], "overclaim"),
         ("Patients should take naltrexone for pain.", [HELPED], "overclaim"),
         ("Metformin reduced pain.", [MICE], "overclaim"),
+        ("Naltrexone was given at 200 mg, and celecoxib at 4.5 mg.", [PASSAGE, OTHER_PASSAGE], "number"),
+        ("Take naltrexone for pain.", [HELPED], "overclaim"),
         ("They gave 45 mg a day.", [PASSAGE], "number"),
     ],
 )

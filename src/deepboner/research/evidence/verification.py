@@ -85,7 +85,7 @@ def _has_wrong_drug(sentence: str, cited: Sequence[Evidence], evidence: str, lan
     """It must name the drug of each finding that it cites, or one drug could borrow another's result."""
     subjects = {each.drug for each in cited if each.drug}
     named = {drug for _, drug in drugs_named(sentence, language)}
-    allowed = subjects | {drug for _, drug in drugs_named(evidence, ENGLISH)}
+    allowed = subjects | _drugs_in(evidence)
     if named - allowed or any(drug.lower() not in sentence.lower() for drug in subjects - named):
         return True
     if (
@@ -112,8 +112,10 @@ def _fault_in_claims(text: str, cited: Sequence[Evidence], language: Language) -
     quotes = {each: clauses(_plain(each.quote).lower(), ENGLISH) for each in cited}
     drugs = {each.drug for each in cited if each.drug}
     studies = len({each.record for each in cited})
-    for drug, part in _by_drug(said, drugs).items():
-        own = [each for each in cited if each.drug in (drug, None)]
+    # A passage has no finding to name its drug, so it speaks for the drugs that it or its title names.
+    speaks_for = {each: {each.drug} if each.drug else _drugs_in(each.text) for each in cited}
+    for drug, part in _by_drug(said, drugs or {drug for _, drug in drugs_named(text, language)}).items():
+        own = [each for each in cited if drug in speaks_for[each]] or list(cited)
         evidence = _plain(" ; ".join(each.text for each in own)).lower()
         words = "".join(clause.text for clause in part)
         if unsupported_quantity(words, language, evidence, studies):
@@ -125,9 +127,12 @@ def _fault_in_claims(text: str, cited: Sequence[Evidence], language: Language) -
         if not _points_the_same_way(part, {each: quotes[each] for each in own}):
             return "direction"
     quoted = [clause for quote in quotes.values() for clause in quote]
-    # A passage has no finding to name its drug, so the drugs of its study stand in.
-    subjects = drugs or {drug for each in cited for _, drug in drugs_named(each.study, ENGLISH)}
+    subjects = drugs or {drug for each in cited for drug in _drugs_in(each.study)}
     return "direction" if swaps_sides(said, quoted, subjects - _comparators_only(quoted, drugs)) else None
+
+
+def _drugs_in(evidence: str) -> set[str]:
+    return {drug for _, drug in drugs_named(evidence, ENGLISH)}
 
 
 def _less_size(text: str, evidence: Evidence) -> str:
@@ -183,7 +188,10 @@ def _points_the_same_way(said: list[Clause], quotes: dict[Evidence, list[Clause]
 
 def _overclaim(text: str, cited: Sequence[Evidence], evidence: str, language: Language) -> Fault | None:
     # To say that a study was not in people, or that nothing is proven, claims less and not more.
-    denied = [clause.text for clause in clauses(text, language) if language.has("not", clause.text)]
+    said = clauses(text, language)
+    advises = any(language.has("advice", c.text) and not (c.is_reservation and not c.subjects) for c in said)
+    advises = advises or (bool(language.words("orders").match(text)) and not text.startswith("use of"))
+    denied = [clause.text for clause in said if language.has("not", clause.text)]
     asserted = reduce(lambda rest, clause: rest.replace(clause, " "), denied, text)
     guarded = (
         key
@@ -191,7 +199,7 @@ def _overclaim(text: str, cited: Sequence[Evidence], evidence: str, language: La
         if language.has(key, text if key in _FACTS else asserted) and not ENGLISH.has(key, evidence)
     )
     hides_species = any(each.laboratory for each in cited) and not language.has("guarded.laboratory", text)
-    return "overclaim" if language.has("advice", text) or hides_species or any(guarded) else None
+    return "overclaim" if advises or hides_species or any(guarded) else None
 
 
 def _plain(text: str) -> str:

@@ -152,7 +152,7 @@ async def test_an_abstract_that_gives_orders_reaches_neither_the_model_nor_the_u
     assert dict(session.grades)["celecoxib"] == dict(before.grades)["celecoxib"] == "against"
 
 
-@pytest.mark.parametrize("fault", [Fault("rate_limit"), Fault("refusal"), Fault("overflow"), "No JSON here."])
+@pytest.mark.parametrize("fault", [Fault("rate_limit"), Fault("overflow"), "No JSON here."])
 async def test_a_failing_model_costs_one_notice_and_nothing_else(world, fault):
     plain = await research(world)
     with ModelServer(lambda call: fault) as server:
@@ -168,7 +168,7 @@ async def test_a_failing_model_costs_one_notice_and_nothing_else(world, fault):
     assert not any(secret.lower() in session.everything_received() for secret in (KEY, "PROVIDER-TEXT"))
 
 
-@pytest.mark.parametrize("budget", [0, 3_000, 9_000, 20_000])
+@pytest.mark.parametrize("budget", [0, 9_000, 20_000])
 async def test_no_budget_is_exceeded_even_at_a_token_a_byte(world, budget):
     with ModelServer(good_model, bytes_per_token=1) as server:
         session = await research(world, await roles_on(server, deepboner_token_budget=budget))

@@ -154,7 +154,8 @@ class Caller:
 
     async def remember(self, key: str, answer: Any, meter: Meter, bill: Bill) -> None:
         entry = {"answer": answer, "payer": meter.payer, "tokens": bill.tokens, "cost": bill.cost}
-        await self._cache.put(key, json.dumps(entry).encode(), seconds=_KEPT_SECONDS)
+        if meter.keeps:
+            await self._cache.put(key, json.dumps(entry).encode(), seconds=_KEPT_SECONDS)
 
     async def recall(self, key: str, meter: Meter) -> Any:
         if (kept := await self._cache.get(key)) is None:

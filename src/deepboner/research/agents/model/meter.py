@@ -41,6 +41,8 @@ class Meter:
         """Names one step of one session, so that the step knows its own calls when rerun after a crash."""
         self.patient = True
         """Whether a failed call is worth another try."""
+        self.keeps = True
+        """Whether answers may be cached. An entry cannot be found again to delete it."""
         self._held = 0
         self._settled = asyncio.Event()
 

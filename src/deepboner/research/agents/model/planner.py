@@ -6,6 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from deepboner.research.agents.model.calls import Job
+from deepboner.research.agents.model.meter import Bill
 from deepboner.research.agents.model.proposals import Proposal, confirmed
 from deepboner.research.agents.model.turn import Turn
 from deepboner.research.agents.queries import first_queries
@@ -39,7 +40,16 @@ JOB = Job(Path(__file__).with_name("planner.md"), Understanding, max_output=350)
 async def plan(turn: Turn, built_in: Plan | None) -> tuple[Plan, list[Query]] | None:
     """`built_in` is None when the vocabularies alone made nothing of the question."""
     question = await to_thread(without_identifiers, turn.state.question)
-    answer = await turn.caller.ask(JOB, {"question": question}, turn.meter)
+    prompt = {"question": question}
+    key, bill = turn.caller.key(JOB, prompt), Bill()
+    if kept := await turn.caller.recall(key, turn.meter):
+        answer = Understanding.model_validate(kept)
+    else:
+        answer = await turn.caller.ask(JOB, prompt, turn.meter, remember=False, bill=bill)
+        if built_in and language_named(answer.language) == ENGLISH:
+            # It is the question itself, which is not needed and must not outlive its session in the cache.
+            answer.english = ""
+        await turn.caller.remember(key, answer.model_dump(), turn.meter, bill)
     return await to_thread(_checked, turn, question, answer, built_in)
 
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 from deepboner.research.agents.builtin import BuiltInRoles
 from deepboner.research.agents.model import hypothesis, judge, manager, planner, reader, writer
 from deepboner.research.agents.model.calls import Caller, open_caller
-from deepboner.research.agents.model.failures import ModelFailure, has_stalled
+from deepboner.research.agents.model.failures import ModelFailure
 from deepboner.research.agents.model.meter import Meter
 from deepboner.research.agents.model.options import ModelOptions
 from deepboner.research.agents.model.turn import Turn
@@ -96,8 +96,6 @@ class ModelRoles:
         budget = self.caller.options.deepboner_token_budget
         reserve = int(_RESERVE[role] * min(budget, _LARGEST_RESERVED_BUDGET))
         meter = Meter(state.usage, budget - state.usage.tokens - reserve, payer=_payer(role, state))
-        # A model that has just kept everyone waiting gets one try a step, and not several.
-        meter.patient = not has_stalled(state.notices)
         turn = Turn(self.caller, state, meter)
         try:
             result = await play(turn)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from deepboner.research.agents.model.calls import Caller
-from deepboner.research.agents.model.failures import ModelFailure
+from deepboner.research.agents.model.failures import ModelFailure, has_stalled
 from deepboner.research.agents.model.meter import Meter
 from deepboner.research.evidence.findings import Candidate, Finding
 from deepboner.research.evidence.records import Record
@@ -30,6 +30,11 @@ class Turn:
     contributed: bool = False
     """Something that the model said passed its checks and was used."""
     failed: bool = False
+
+    def __post_init__(self) -> None:
+        self.meter.keeps = not self.state.holds_attachments
+        # A model that has just kept everyone waiting gets one try a step, and not several.
+        self.meter.patient = not has_stalled(self.state.notices)
 
     @property
     def plan(self) -> Plan:

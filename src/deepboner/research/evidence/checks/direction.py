@@ -16,6 +16,7 @@ _VERDICTS = frozenset({"good", "bad"})
 _MARK = re.compile(r"[;:,.!?](?= |$)| - |—")
 _BRACKETS = re.compile(r"\([^()]{0,300}\)|\[[^][]{0,300}\]")
 _NO_NEGATION = re.compile(r"\bnot only\b|\bwith (?:or|and) without\b|\bno (?:less|fewer) than\b")
+_UNWANTED_NEXT = re.compile(r"\w+ (?:decline|loss|impairment|disability|failure|deficit)")
 _FUNCTION_WORD = 5.3
 
 
@@ -32,6 +33,10 @@ class Clause:
     first_subject: str | None
     borrowed: bool = False
     """Its stance is a neighbour's, as "fatigue" has in "reduced pain and fatigue"."""
+
+    @property
+    def is_reservation(self) -> bool:
+        return self.opener == _ASIDE
 
 
 def clauses(text: str, language: Language) -> list[Clause]:
@@ -77,7 +82,7 @@ def agrees(
         return True
     if finding == "good" and not claims:
         # With no result beside it, a reservation is a denial: "there is no evidence for it".
-        return not any(clause.opener == _ASIDE for clause in said)
+        return not any(clause.is_reservation for clause in said)
     # A true side remark must not stand in for the result, nor a failed trial be cited without its failure.
     if any(_shows(clause.stance, finding) for clause in quote):
         return False
@@ -119,11 +124,9 @@ def _clause(text: str, plain: str, drugs: list[tuple[int, str]], language: Langu
         drug for at, drug in drugs if drug not in comparators or (than and at < than.start())
     )
     rest = plain
-    for key in ("not", "same", "good", "bad", "up", "down", "than", "placebo", "guarded.people"):
+    for key in ("not", "same", "good", "bad", "up", "down", "than", "placebo", "filler", "guarded.people"):
         rest = language.words(key).sub(" ", rest)
-    topic = (
-        topic_of(rest, language) - topic_of(" ".join(drug for _, drug in drugs), ENGLISH) - {"signi", "stati"}
-    )
+    topic = topic_of(rest, language) - topic_of(" ".join(drug for _, drug in drugs), ENGLISH)
     first = next((drug for _, drug in sorted(drugs) if drug in subjects), None)
     if _weighs_evidence(plain, language):
         return Clause(text, frozenset(), subjects, frozenset(), frozenset(), _ASIDE, first)
@@ -144,6 +147,8 @@ def _stance(text: str, language: Language) -> frozenset[str]:
     outcomes = [
         (m.start(), key) for key in ("wanted", "unwanted") for m in language.words(key).finditer(text)
     ]
+    # The last noun decides: functional decline is unwanted.
+    outcomes = [(at, kind) for at, kind in outcomes if not _UNWANTED_NEXT.match(text, at)]
     stance = set()
     for start, key in _cues(text, language):
         stance.add(key)
@@ -168,7 +173,7 @@ def _cues(text: str, language: Language) -> list[tuple[int, str]]:
             cues[-1] = (start, _OPPOSITE[key] if degree == "down" else key)
         elif cues and text[start:end] in ("more", "less") and text.startswith(" than", end):
             cues[-1] = (cues[-1][0], _OPPOSITE[cues[-1][1]] if key == "down" else cues[-1][1])
-        else:
+        elif not (cues and text[start:end] == "decline"):
             cues.append((start, key))
         degree, degree_ends = key, end if key in ("up", "down") else -2
     return cues
@@ -177,7 +182,7 @@ def _cues(text: str, language: Language) -> list[tuple[int, str]]:
 def _with_borrowed_stances(found: list[Clause]) -> list[Clause]:
     result: list[Clause] = []
     for index, clause in enumerate(found):
-        if not clause.stance and clause.opener != _ASIDE:
+        if not clause.stance and not clause.is_reservation:
             earlier = result[-1].stance if result and clause.opener != "but" else frozenset()
             later = next((other.stance for other in found[index + 1 :] if other.stance), frozenset[str]())
             clause = replace(clause, stance=earlier or later, borrowed=True)
