@@ -1,6 +1,6 @@
 """Many sessions at once on SQLite, each with its PDF, under the sources' real rate limits.
 
-The questions arrive at 50 a second. From then until the last report, a probe asks for help five times a
+The questions arrive at 50 a second. From then until the last report, a probe asks for help twice a
 second, so that acknowledgements are timed while abstracts are read and PDFs are made.
 """
 
@@ -64,7 +64,7 @@ async def _probe(slack, serve, probes, memory):
     while True:
         probes.append(await slack.command("help"))
         memory.append(serve.megabytes() + sum(map(_megabytes, _children(serve.pid))))
-        await asyncio.sleep(0.2)
+        await asyncio.sleep(0.5)
 
 
 def _children(pid):

@@ -8,16 +8,19 @@ import asyncio
 import random
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from benchmarks.serving.bench import QUESTION, installation, parser, table
 from tests.standins.discord import DiscordStandIn
+from tests.standins.memory import until
 from tests.standins.slack import SlackStandIn
 from tests.standins.sources.server import StandIn
 
 FOLLOW_UP = "what about duloxetine?"
 FAULT_RATE = 0.1
 _MOST_UNFINISHED = 6
+_DURING_START = 0.1
 
 
 @dataclass(eq=False)
@@ -74,7 +77,13 @@ async def run(kills, *, seed=0, postgres=None, patience=180):
             people = People(slack, discord, chance)
             async with asyncio.TaskGroup() as group:
                 following = group.create_task(people.follow_up())
-                await _kill(deployment, people, kills, ["serve", "worker"] if postgres else ["serve"])
+                await _kill(
+                    deployment,
+                    people,
+                    kills,
+                    ["serve", "worker"] if postgres else ["serve"],
+                    lambda: len(sources.requests) + 4 * (len(slack.log) + len(discord.log)),
+                )
                 await people.settle(patience)
                 following.cancel()
             done = [one for one in people.asked if one.answers()]
@@ -92,19 +101,23 @@ async def run(kills, *, seed=0, postgres=None, patience=180):
             )
 
 
-async def _kill(deployment, people, kills, roles):
+async def _kill(deployment, people, kills, roles, activity):
+    """Moments are drawn by work done and not by the clock, so a slow machine is tried as hard as a fast one."""
     chance = people.chance
     running = {role: await deployment.start(role, ready=False) for role in roles}
     for _ in range(kills):
         victim = chance.choice(roles)
-        # One kill in seven comes during start-up.
-        if chance.random() > 1 / 7:
+        if chance.random() < _DURING_START:
+            await asyncio.sleep(chance.uniform(0, 4))
+        else:
             for process in running.values():
                 await process.logged("Ready")
-            for _ in range(chance.randint(1, 3)):
-                await asyncio.sleep(chance.uniform(0, 0.6))
+            enough = activity() + chance.randint(1, 40)
+            for _ in range(chance.randint(1, 2)):
                 await people.ask()
-        await asyncio.sleep(chance.expovariate(1 / 1.5))
+            with suppress(AssertionError):
+                await until(lambda enough=enough: activity() >= enough, patience=10)
+            await asyncio.sleep(chance.choice([0, chance.uniform(0, 0.3)]))
         await running[victim].kill()
         running[victim] = await deployment.start(victim, ready=False)
 

@@ -27,6 +27,7 @@ class Counting:
 
         monkeypatch.setitem(KINDS, "counting", self._advance)
         monkeypatch.setattr("deepboner.bot.running.turns.respond", self._respond)
+        monkeypatch.setattr("deepboner.bot.running.desk.is_for_bot", lambda message, _: "?" in message.text)
         self.steps = []
         self.failing = set()
         self._gates = defaultdict(asyncio.Event)

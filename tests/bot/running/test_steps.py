@@ -3,7 +3,7 @@ import asyncio
 import pytest
 import sqlalchemy as sa
 
-from deepboner.bot.running.steps import MOST_TRIES, Steps
+from deepboner.bot.running.steps import MOST_DEATHS, Steps
 from deepboner.bot.store.tables import seen, sessions
 from tests.standins.memory import until
 
@@ -26,11 +26,12 @@ async def test_restarts_repeat_only_the_interrupted_step_and_are_no_crashes(coun
     async with running():
         thread = await chat.mention("a")
         await until(lambda: ("a", 2) in counting.steps)
-    for begun in range(2, MOST_TRIES + 2):
+    for begun in range(2, 4):
         async with running():
             await until(lambda begun=begun: counting.steps.count(("a", 2)) == begun)
-    counting.release("a", 2)
     async with running() as bot:
+        assert (await bot.services.sessions.at(thread)).tries <= 1
+        counting.release("a", 2)
         await bot.settled()
     assert chat.texts(thread) == ["a", "1", "2", "3"] and counting.steps.count(("a", 1)) == 1
 
@@ -60,7 +61,7 @@ async def test_a_session_that_keeps_killing_its_process_is_not_tried_again(count
     async with running() as bot:
         thread = await chat.mention("a")
         await until(lambda: counting.steps)
-    await bot.services.database.execute(sa.update(sessions).values(tries=MOST_TRIES))
+    await bot.services.database.execute(sa.update(sessions).values(tries=MOST_DEATHS))
     await bot.services.database.close()
     async with running() as bot:
         await bot.settled()

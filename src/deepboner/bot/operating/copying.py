@@ -17,7 +17,6 @@ from deepboner.bot.store.tables import (
     cache,
     inbox,
     metadata,
-    outbox,
     pace,
     processes,
     sessions,
@@ -80,8 +79,8 @@ def _snapshot(source: Path, target: Path) -> None:
     with closing(sqlite3.connect(source, timeout=30)) as connection:
         connection.execute("VACUUM INTO ?", (str(target),))
     with closing(sqlite3.connect(target)) as connection, connection:
-        for statement in (*map(sa.delete, _OF_RUNNING_PROCESSES), *_doubt_what_was_pending()):
-            connection.execute(str(statement.compile(compile_kwargs={"literal_binds": True})))
+        for table in _OF_RUNNING_PROCESSES:
+            connection.execute(str(sa.delete(table)))
 
 
 async def _copy(source: Database, target: Database) -> None:
@@ -98,15 +97,8 @@ async def _copy(source: Database, target: Database) -> None:
             async with reading.stream(sa.select(table)) as result:
                 async for rows in result.mappings().partitions(_ROWS_AT_ONCE):
                     await writing.execute(sa.insert(table), [dict(row) for row in rows])
-        for statement in _doubt_what_was_pending():
-            await writing.execute(statement)
         for table in tables:
             await _continue_numbering(writing, table)
-
-
-def _doubt_what_was_pending() -> list[sa.Update]:
-    """The original may go on to post these, so the copy must look before it does."""
-    return [sa.update(outbox).values(maybe_sent=True), sa.update(inbox).values(tries=1)]
 
 
 async def _continue_numbering(connection: AsyncConnection, table: sa.Table) -> None:

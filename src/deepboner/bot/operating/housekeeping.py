@@ -23,6 +23,7 @@ async def keep_house(services: Services) -> None:
     await database.execute(sa.delete(seen).where(seen.c.made < now - _SEEN_DAYS * DAY))
     await clear_passing_stations(database)
     await services.cache.trim()
+    await database.scrub()
     if days := services.settings.deepboner_keep_days:
         count = await Selection(database, before=now - days * DAY).delete()
         log.log(

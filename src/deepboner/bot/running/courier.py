@@ -22,22 +22,25 @@ _MOST_FALLBACK_CHARACTERS = 9_000
 
 
 async def deliver(services: Services, station: Station) -> None:
+    # An earlier process may have posted any reply that waits now, and died before it could say so.
+    maybe_sent = await persistently(partial(services.outbox.numbers, station.name))
     await work_in_lanes(
         partial(services.outbox.lanes, station.name),
-        partial(_deliver_first, services, station),
+        partial(_deliver_first, services, station, maybe_sent),
         services.bells.outbox,
         most=_MOST_LANES,
     )
 
 
-async def _deliver_first(services: Services, station: Station, lane: str) -> bool:
+async def _deliver_first(services: Services, station: Station, maybe_sent: set[int], lane: str) -> bool:
     pending = await services.outbox.first(station.name, lane)
     if pending is None:
         return False
+    again = pending.number in maybe_sent
+    maybe_sent.add(pending.number)
     with about_session(pending.session_id):
-        await services.outbox.mark_maybe_sent(pending)
         try:
-            await _send(services, station.platform, pending)
+            await _send(services, station.platform, pending, again=again)
         except Refused as refusal:
             instead = _instead(pending.delivery, str(refusal))
             log.warning("A reply was refused, and is %s: %s", "replaced" if instead else "dropped", refusal)
@@ -45,10 +48,11 @@ async def _deliver_first(services: Services, station: Station, lane: str) -> boo
                 await services.outbox.replace(pending, instead)
                 return True
         await persistently(partial(services.outbox.remove, pending))
+    maybe_sent.discard(pending.number)
     return True
 
 
-async def _send(services: Services, platform: Platform, pending: Pending) -> None:
+async def _send(services: Services, platform: Platform, pending: Pending, *, again: bool) -> None:
     delivery = pending.delivery
 
     async def send(again: bool) -> None:
@@ -61,7 +65,7 @@ async def _send(services: Services, platform: Platform, pending: Pending) -> Non
 
     for faults in range(_TRIES_AFTER_A_FAULT):
         try:
-            return await patiently(send, again=pending.maybe_sent or faults > 0)
+            return await patiently(send, again=again or faults > 0)
         except Refused:
             raise
         except Exception:

@@ -19,9 +19,9 @@ from deepboner.research.prose import paragraph
 
 log = logging.getLogger(__name__)
 
-MOST_TRIES = 6
 # A process that died may have died of something else, but an exception is the session's own.
-_TRIES_FOR_AN_EXCEPTION = 2
+MOST_DEATHS = 9
+_MOST_EXCEPTIONS = 3
 _SUSPECT_AFTER = 2
 _WATCH_SECONDS = 0.5
 
@@ -44,29 +44,35 @@ class Steps:
         session = await self._services.sessions.get(session_id)
         if session is None or session.run != run or session.status not in ADVANCING:
             return False
-        if session.tries >= MOST_TRIES:
-            await self._give_up(session)
-            return False
+        if session.tries >= MOST_DEATHS:
+            return await self._give_up(session)
         async with AsyncExitStack() as stack:
-            # A session that kills its process takes others with it. Tried singly, only it is blamed.
             if session.tries >= _SUSPECT_AFTER:
+                # A session that kills its process takes others with it. So those get time to finish before it
+                # is tried again, and it is tried apart from other suspects, so that only it is blamed.
+                await asyncio.sleep(2 ** (session.tries - _SUSPECT_AFTER) - 1)
                 await stack.enter_async_context(self._one_suspect_at_a_time)
             await self._count_tries(session, session.tries + 1)
             try:
-                step = await self._unless_changed(session)
-                await self._commit(session, step)
+                return await self._try(session)
             except (asyncio.CancelledError, DatabaseUnavailable):
                 with suppress(Conflict, DatabaseUnavailable):
                     await self._count_tries(session, session.tries)
                 raise
-            except Conflict:
+
+    async def _try(self, session: Session) -> bool:
+        for failures in range(_MOST_EXCEPTIONS):
+            await asyncio.sleep(0.2 * failures)
+            try:
+                step = await self._unless_changed(session)
+                await self._commit(session, step)
+            except (Conflict, DatabaseUnavailable):
                 raise
             except Exception:
                 log.exception("A step failed.")
-                await self._count_tries(session, session.tries + _TRIES_FOR_AN_EXCEPTION)
-                await asyncio.sleep(0.1 * (1 + session.tries))
-                return True
-        return step.then == "running"
+            else:
+                return step.then == "running"
+        return await self._give_up(session)
 
     async def _unless_changed(self, session: Session) -> Step:
         """Take the step, watching for a `stop` or any other change, which may come from another process."""
@@ -90,7 +96,7 @@ class Steps:
         if step.scrub:
             await self._services.database.scrub()
 
-    async def _give_up(self, session: Session) -> None:
+    async def _give_up(self, session: Session) -> bool:
         apology = paragraph(
             "Sorry, this research kept failing because of a fault on my side, so I have ended it. "
             f"Please ask again. If it fails once more, tell whoever runs me about session {session.id}."
@@ -98,10 +104,13 @@ class Steps:
         await self._services.sessions.commit(session, replies=[Reply(blocks=[apology])], status="failed")
         self._ring()
         log.error("Ended a session that kept failing.")
+        return False
 
     async def _count_tries(self, session: Session, tries: int) -> None:
         update = sa.update(sessions).where(sessions.c.id == session.id, sessions.c.version == session.version)
-        if not await self._services.database.execute(update.values(tries=tries, status="running")):
+        if not await self._services.database.execute(
+            update.values(tries=tries, status="running"), flushed=False
+        ):
             raise Conflict
 
     def _ring(self) -> None:

@@ -21,13 +21,14 @@ from deepboner.research.prose import paragraph
 log = logging.getLogger(__name__)
 
 _MOST_LANES = 500
-_MOST_TRIES = 9
+_MOST_TRIES = 12
 # A process that died may have died of something else, but an exception is the message's own.
-_TRIES_FOR_AN_EXCEPTION = 3
+_TRIES_FOR_AN_EXCEPTION = 4
 _APOLOGY = "Sorry, I could not handle that message because of a fault on my side. Nothing was changed."
 
 
 async def take_turns(services: Services, station: Station) -> None:
+    await persistently(partial(services.inbox.doubt, station.name))
     await work_in_lanes(
         partial(services.inbox.lanes, station.name),
         partial(_take_first, services, station),
@@ -42,18 +43,18 @@ async def _take_first(services: Services, station: Station, lane: str) -> bool:
         return False
     turn = await _new_turn(services, station, received)
     with about_session(turn.session.id if turn.session else turn.new_session_id):
-        await services.inbox.count_tries(received, received.tries + 1)
+        if received.tries:
+            await services.inbox.count_tries(received, received.tries + 1)
+        recount = partial(services.inbox.count_tries, received)
         try:
             turn = await _decide(turn)
             await persistently(partial(commit, turn))
-        except Conflict:
-            await services.inbox.count_tries(received, 1)
-        except DatabaseUnavailable:
-            raise
+        except (Conflict, DatabaseUnavailable):
+            await persistently(partial(recount, 1))
         except Exception:
             log.exception("Handling a message failed.")
-            await services.inbox.count_tries(received, received.tries + _TRIES_FOR_AN_EXCEPTION)
-            await asyncio.sleep(0.1 * (1 + received.tries))
+            await persistently(partial(recount, received.tries + _TRIES_FOR_AN_EXCEPTION))
+            await asyncio.sleep(0.1 + 0.03 * received.tries)
         else:
             log.info("Started a session." if turn.outcome.started else "Handled a message.")
     return True
@@ -77,15 +78,18 @@ async def _decide(turn: Turn) -> Turn:
         turn.whisper(_plain(reason))
     elif turn.received.tries >= _MOST_TRIES:
         turn.say(_plain(_APOLOGY))
+        turn.outcome.scrub = True
     elif turn.message.session and turn.session is None:
         turn.whisper(_plain("I no longer have that session. Ask the question again to start a new one."))
     else:
         try:
             await respond(turn)
         except (OverLimit, Refused) as error:
-            log.info("Turned a message down: %s", error)
+            # The reason is not logged, as it may name a patient's file.
+            log.info("Turned a message down: %s.", type(error).__name__)
             turn = await _new_turn(turn.services, turn.station, turn.received)
             (turn.say if isinstance(error, OverLimit) else turn.whisper)(_plain(str(error)))
+            turn.outcome.scrub = True
     return turn
 
 

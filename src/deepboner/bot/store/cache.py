@@ -62,7 +62,7 @@ class DatabaseCache:
         insert = self._database.insert(cache)
         replacing = {name: insert.excluded[name] for name in ("size", "stored", "expires", "value")}
         try:
-            async with self._database.write() as connection:
+            async with self._database.write(flushed=False) as connection:
                 await connection.execute(
                     insert.on_conflict_do_update(index_elements=["key"], set_=replacing), rows
                 )

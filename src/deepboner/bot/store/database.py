@@ -10,12 +10,13 @@ from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncConnection, create_async_engine
+from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from deepboner.bot.store.errors import DatabaseError, DatabaseUnavailable
 from deepboner.bot.store.migrating import migrate
 
 _BUSY_SECONDS = 30
+_SCRUB_TRIES = 20
 _PRAGMAS = ("foreign_keys=ON", "secure_delete=ON", "journal_size_limit=33554432")
 _POSTGRES_DISK_FULL = "53100"
 
@@ -24,9 +25,8 @@ class Database:
     def __init__(self, url: sa.URL) -> None:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        driver = "sqlite+aiosqlite" if self.is_sqlite else "postgresql+psycopg"
-        self.engine = create_async_engine(url.set(drivername=driver), **self._engine_options())
-        self._prepare(self.engine.sync_engine)
+        self.engine = self._async_engine(flushed=True)
+        self._unflushed = self._async_engine(flushed=False) if self.is_sqlite else self.engine
         self._writing = asyncio.Lock()
         self._next_to_write = asyncio.Lock()
 
@@ -58,11 +58,12 @@ class Database:
                 yield connection
 
     @asynccontextmanager
-    async def write(self, *, urgent: bool = False) -> AsyncIterator[AsyncConnection]:
+    async def write(self, *, urgent: bool = False, flushed: bool = True) -> AsyncIterator[AsyncConnection]:
         """One transaction. Keep it short and never nest two: SQLite has a single writer.
 
         Writers of one process queue here, which is fairer and cheaper than SQLite's sleeping and retrying.
         An `urgent` one, for which an acknowledgement waits, goes to the head of that queue.
+        One that is not `flushed` does not wait for the disk: a power cut may undo it, and must do no harm.
         """
         with self._in_plain_words():
             async with AsyncExitStack() as stack:
@@ -70,7 +71,9 @@ class Database:
                     if not urgent:
                         await stack.enter_async_context(self._next_to_write)
                     await stack.enter_async_context(self._writing)
-                connection = await stack.enter_async_context(self.engine.begin())
+                connection = await stack.enter_async_context(
+                    (self.engine if flushed else self._unflushed).begin()
+                )
                 if self.is_sqlite:
                     await connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
@@ -83,25 +86,36 @@ class Database:
         async with self.read() as connection:
             return await connection.scalar(query)
 
-    async def execute(self, statement: sa.Executable) -> int:
+    async def execute(self, statement: sa.Executable, *, flushed: bool = True) -> int:
         """Run one statement as its own transaction, and return how many rows it changed."""
-        async with self.write() as connection:
+        async with self.write(flushed=flushed) as connection:
             options = {"preserve_rowcount": True}
             return (await connection.execute(statement, execution_options=options)).rowcount
 
     async def scrub(self) -> None:
-        """Empty SQLite's write-ahead log, where deleted text would otherwise linger."""
-        if self.is_sqlite:
+        """Empty SQLite's write-ahead log, where deleted text would otherwise linger.
+
+        It cannot be emptied under a long read, such as a backup. Housekeeping then does it later.
+        """
+        for _ in range(_SCRUB_TRIES if self.is_sqlite else 0):
             async with self._next_to_write, self._writing, self.read() as connection:
-                await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                # Every writer waits meanwhile, acknowledgements among them.
+                await connection.exec_driver_sql("PRAGMA busy_timeout=50")
+                try:
+                    busy = (await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")).scalar()
+                finally:
+                    await connection.exec_driver_sql(f"PRAGMA busy_timeout={_BUSY_SECONDS * 1000}")
+            if not busy:
+                return
+            await asyncio.sleep(0.1)
 
     def blocking_engine(self) -> sa.Engine:
-        """For DBOS, which works from threads. The caller disposes of it."""
+        """For DBOS, whose tables can be rebuilt from the sessions. The caller disposes of it."""
         driver = "sqlite" if self.is_sqlite else "postgresql+psycopg"
         options = self._engine_options()
         if self.is_sqlite:
             options["connect_args"]["isolation_level"] = "IMMEDIATE"
-        return self._prepare(sa.create_engine(self.url.set(drivername=driver), **options))
+        return self._prepare(sa.create_engine(self.url.set(drivername=driver), **options), flushed=False)
 
     async def open(self) -> None:
         if self.is_sqlite:
@@ -111,7 +125,14 @@ class Database:
             await connection.run_sync(migrate)
 
     async def close(self) -> None:
+        await self._unflushed.dispose()
         await self.engine.dispose()
+
+    def _async_engine(self, *, flushed: bool) -> AsyncEngine:
+        driver = "sqlite+aiosqlite" if self.is_sqlite else "postgresql+psycopg"
+        engine = create_async_engine(self.url.set(drivername=driver), **self._engine_options())
+        self._prepare(engine.sync_engine, flushed=flushed)
+        return engine
 
     def _engine_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"hide_parameters": True, "pool_size": 5}
@@ -121,8 +142,10 @@ class Database:
         arguments = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
         return options | {"max_overflow": 2, "pool_pre_ping": True, "connect_args": arguments}
 
-    def _prepare(self, engine: sa.Engine) -> sa.Engine:
-        statements = [f"PRAGMA {pragma}" for pragma in _PRAGMAS]
+    def _prepare(self, engine: sa.Engine, *, flushed: bool) -> sa.Engine:
+        statements = [
+            f"PRAGMA {pragma}" for pragma in (*_PRAGMAS, f"synchronous={'FULL' if flushed else 'NORMAL'}")
+        ]
         if not self.is_sqlite:
             statements = ["SET idle_in_transaction_session_timeout = '25s'"]
 

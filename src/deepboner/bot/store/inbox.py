@@ -10,7 +10,7 @@ from deepboner.bot.clock import Clock
 from deepboner.bot.messages import Incoming, Place
 from deepboner.bot.store.database import Database
 from deepboner.bot.store.errors import Conflict
-from deepboner.bot.store.outbox import lane
+from deepboner.bot.store.outbox import lane, lane_of
 from deepboner.bot.store.sessions import BUSY, Session
 from deepboner.bot.store.tables import inbox, seen, sessions
 
@@ -22,7 +22,7 @@ class Received:
     session_id: str | None
     deferred: bool
     tries: int
-    """How often handling it began before, with no known end."""
+    """How often handling it may have begun before, with no known end."""
     message: Incoming
 
 
@@ -43,8 +43,7 @@ class Inbox:
         row = {
             "key": key,
             "station": station,
-            # Questions asked side by side in a channel each get a thread, so none has to wait for another.
-            "lane": lane(place) if place.thread or place.direct else f"{lane(place)}#{key}",
+            "lane": lane_of(place, key),
             "sender_id": message.sender.id,
             "deferred": False,
             "tries": 0,
@@ -83,6 +82,15 @@ class Inbox:
             message = Incoming.model_validate_json(row.message)
             return Received(row.number, row.key, row.session_id, row.deferred, row.tries, message)
         return None
+
+    async def doubt(self, station: str) -> None:
+        """At start: an earlier process may have begun on any message that waits.
+
+        So a fresh message needs no write to say that it is being handled.
+        """
+        await self._database.execute(
+            sa.update(inbox).where(inbox.c.station == station, inbox.c.tries == 0).values(tries=1)
+        )
 
     async def count_tries(self, received: Received, tries: int) -> None:
         await self._database.execute(_update(received).values(tries=tries))

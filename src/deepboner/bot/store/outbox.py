@@ -26,13 +26,17 @@ class Pending:
     number: int
     key: str
     session_id: str | None
-    maybe_sent: bool
     delivery: Delivery
 
 
 def lane(place: Place) -> str:
     """Messages and replies keep their order within a lane, and lanes never wait for each other."""
     return f"{place.platform}/{place.channel}/{place.thread or ''}"
+
+
+def lane_of(place: Place, key: str) -> str:
+    """What stands at the top level of a channel belongs to no conversation, and gets a lane of its own."""
+    return lane(place) if place.thread or place.direct else f"{lane(place)}#{key}"
 
 
 class Outbox:
@@ -56,7 +60,7 @@ class Outbox:
         query = sa.select(outbox).where(outbox.c.station == station, outbox.c.lane == lane)
         for row in await self._database.rows(query.order_by(outbox.c.number).limit(1)):
             delivery = Delivery.model_validate_json(row.delivery)
-            return Pending(row.number, row.key, row.session_id, row.maybe_sent, delivery)
+            return Pending(row.number, row.key, row.session_id, delivery)
         return None
 
     async def holds(self, pending: Pending) -> bool:
@@ -64,10 +68,9 @@ class Outbox:
             await self._database.scalar(sa.select(sa.exists().where(outbox.c.number == pending.number)))
         )
 
-    async def mark_maybe_sent(self, pending: Pending) -> None:
-        """Call it before sending: whoever finds the mark after a crash looks before sending again."""
-        update = sa.update(outbox).where(outbox.c.number == pending.number)
-        await self._database.execute(update.values(maybe_sent=True))
+    async def numbers(self, station: str) -> set[int]:
+        query = sa.select(outbox.c.number).where(outbox.c.station == station)
+        return {row.number for row in await self._database.rows(query)}
 
     async def replace(self, pending: Pending, delivery: Delivery) -> None:
         """Put another delivery in its place in the lane."""
@@ -75,13 +78,11 @@ class Outbox:
         await self._database.execute(update.values(_columns(delivery)))
 
     async def remove(self, pending: Pending) -> None:
-        await self._database.execute(sa.delete(outbox).where(outbox.c.number == pending.number))
+        await self._database.execute(
+            sa.delete(outbox).where(outbox.c.number == pending.number), flushed=False
+        )
 
 
 def _columns(delivery: Delivery) -> dict[str, object]:
-    return {
-        "key": secrets.token_hex(11),
-        "lane": lane(delivery.place),
-        "maybe_sent": False,
-        "delivery": delivery.model_dump_json(),
-    }
+    key = secrets.token_hex(11)
+    return {"key": key, "lane": lane_of(delivery.place, key), "delivery": delivery.model_dump_json()}

@@ -44,7 +44,7 @@ class DatabasePace:
             set_={"free_at": start + interval},
             where=(early <= 0) | clock_went_back,
         )
-        if await self._database.execute(take):
+        if await self._database.execute(take, flushed=False):
             return None
         return float(await self._database.scalar(sa.select(early).where(pace.c.source == source)))
 
@@ -53,5 +53,5 @@ class DatabasePace:
         used = sa.case((allowances.c.day == today, allowances.c.used + 1), else_=1)
         insert = self._database.insert(allowances).values(source=source, day=today, used=1)
         upsert = insert.on_conflict_do_update(index_elements=["source"], set_={"day": today, "used": used})
-        async with self._database.write() as connection:
+        async with self._database.write(flushed=False) as connection:
             return int((await connection.execute(upsert.returning(allowances.c.used))).scalar_one())

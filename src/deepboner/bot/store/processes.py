@@ -28,7 +28,7 @@ class Process:
     async def beat(self) -> None:
         now = self._database.now
         insert = self._database.insert(processes).values(id=self.id, slots=self._slots, seen=now)
-        async with self._database.write(urgent=True) as connection:
+        async with self._database.write(urgent=True, flushed=False) as connection:
             await connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"seen": now}))
 
     async def survivors(self, *, trust_silence: bool = True) -> set[str]:

@@ -90,7 +90,6 @@ outbox = Table(
     Column("station", String, nullable=False),
     Column("lane", String, nullable=False, index=True),
     Column("session_id", ForeignKey("sessions.id", ondelete="CASCADE"), index=True),
-    Column("maybe_sent", Boolean, nullable=False),
     Column("queued", Double, nullable=False),
     Column("delivery", Text, nullable=False),
     sqlite_autoincrement=True,

@@ -77,7 +77,6 @@ def _messages() -> None:
         sa.Column("station", sa.String, nullable=False),
         sa.Column("lane", sa.String, nullable=False, index=True),
         sa.Column("session_id", sa.String, _of_session(), index=True),
-        sa.Column("maybe_sent", sa.Boolean, nullable=False),
         sa.Column("queued", sa.Double, nullable=False),
         sa.Column("delivery", sa.Text, nullable=False),
         sqlite_autoincrement=True,
