@@ -111,7 +111,7 @@ _Stanza = defaultdict[str, list[str]]
 
 def _replacements(live: dict[str, _Stanza], obsolete: dict[str, _Stanza]) -> dict[str, str]:
     steps = {old: id for id, s in (obsolete | live).items() for old in _ids(s["alt_id"]) if old not in live}
-    steps |= {id: new[0] for id, s in obsolete.items() if (new := _ids(s["replaced_by"]))}
+    steps |= {id: ids[0] for id, s in obsolete.items() if (ids := _ids(s["replaced_by"]))}
     replaced = {}
     for old, new in steps.items():
         seen = {old}

@@ -15,6 +15,7 @@ from deepboner.research.genetics.annotations import read_annotations
 from deepboner.research.genetics.ontology import Ontology, Term
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
+Flags: TypeAlias = NDArray[np.bool_]
 Indices: TypeAlias = NDArray[np.integer[Any]]
 Matrix: TypeAlias = "sparse.csr_array[Any, tuple[int, int]]"
 

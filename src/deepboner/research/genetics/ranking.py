@@ -11,7 +11,7 @@ from deepboner.research.genetics.matches import (
     UnaskedFinding,
 )
 from deepboner.research.genetics.phenotypes import Sex
-from deepboner.research.genetics.profiles import Indices, Profiles
+from deepboner.research.genetics.profiles import Floats, Indices, Profiles
 from deepboner.research.genetics.reasoning import reasoning
 from deepboner.research.genetics.scoring import Scorer
 from deepboner.research.genetics.unasked import separating_findings
@@ -26,10 +26,17 @@ _FREQUENT = 0.5
 class Fit:
     """Every gene and disease, scored against one patient. `present` holds at least one known term."""
 
-    def __init__(self, scorer: Scorer, present: list[int], absent: list[int], sex: Sex | None) -> None:
+    def __init__(
+        self,
+        scorer: Scorer,
+        present: list[int],
+        absent: list[int],
+        sex: Sex | None,
+        weights: dict[str, float] | None = None,
+    ) -> None:
         self._profiles: Profiles = scorer.profiles
         self._present, self._absent = present, absent
-        self.scores = scorer.score(present, absent, sex)
+        self.scores = scorer.combine(scorer.signals(present, absent, sex), weights or scorer.weights)
         self.order = self.scores.gene_order()
         self._ranks = np.argsort(self.order) + 1
         self._has = self._profiles.implied[present].toarray() > 0
@@ -63,12 +70,14 @@ class Fit:
     def inheritance(self, symbol: str) -> list[str]:
         """Every way in which a disease of the gene is known to be inherited."""
         p = self._profiles
-        diseases = p.link_disease[p.links(p.gene_number[symbol])] if symbol in p.gene_number else []
+        if symbol not in p.gene_number:
+            return []
+        diseases = p.link_disease[p.links(p.gene_number[symbol])]
         return sorted({mode for disease in diseases for mode in p.diseases[disease].inheritance})
 
     def _gene(self, gene: int) -> GeneMatch:
         diseases = self._diseases_of(gene)
-        matched = self._has[:, diseases].any(axis=1).tolist()
+        matched = [any(row) for row in self._has[:, diseases].tolist()]
         terms = [term for term, found in zip(self._terms, matched, strict=True) if found]
         tiers = self.scores.disease_tiers
         shown = [disease for disease in diseases if tiers[disease] == tiers[diseases[0]]]
@@ -117,12 +126,23 @@ class Fit:
         """OMIM and Orphanet describe many diseases under one name; the better match stands for both."""
         tiers = self.scores.disease_tiers
         candidates = np.flatnonzero(tiers == min(tiers.min(), 2))
-        best = candidates[np.argsort(-self.scores.diseases[candidates])[: 2 * _DIFFERENTIAL]]
+        best = candidates[np.argsort(-self._disease_scores()[candidates])[: 2 * _DIFFERENTIAL]]
         named: dict[str, DiseaseMatch] = {}
         for disease in map(self._disease, best):
             kept = named.setdefault(disease.name.casefold(), disease)
             kept.inheritance = kept.inheritance or disease.inheritance
         return list(named.values())[:_DIFFERENTIAL]
+
+    def _disease_scores(self) -> Floats:
+        """A disease scores as its best link to a gene. One with no gene joins those that fit as well."""
+        own = self.scores.diseases
+        scores = np.full_like(own, -np.inf)
+        np.maximum.at(scores, self._profiles.link_disease, self.scores.links)
+        linked = scores > -np.inf
+        peers = np.interp(own[~linked], np.sort(own[linked]), np.sort(scores[linked]))
+        # Most such diseases rest on a single report, so they go behind their peers.
+        scores[~linked] = peers - 1 + own[~linked] / 100
+        return scores
 
     def _unasked(self, leaders: Indices) -> list[UnaskedFinding]:
         p = self._profiles

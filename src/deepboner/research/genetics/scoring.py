@@ -12,7 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from deepboner.research.genetics.phenotypes import Sex
-from deepboner.research.genetics.profiles import Floats, Indices, Matrix, Profiles
+from deepboner.research.genetics.profiles import Flags, Floats, Indices, Matrix, Profiles
 
 WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 
@@ -21,6 +21,9 @@ WEIGHTS_FILE = Path(__file__).with_name("weights.json")
 _ABSENCE_PENALTY = 0.1
 # The likelihood ratio of a finding that a disease does not explain: patients have unrelated findings too.
 _UNEXPLAINED = 0.1
+# What likeness of wording and of company count for, beside likeness in the hierarchy.
+_WORDING = 0.5
+_COMPANY = 0.3
 _LEAST_SHARED_WORDING = 0.2
 
 
@@ -54,22 +57,21 @@ class Scorer:
         self.weights: dict[str, float] = json.loads(WEIGHTS_FILE.read_text())
         self._recorded_by_term: Matrix = p.recorded.T.tocsr()
         self._listed: Matrix = p.recorded.sign()
-        self._listings: Floats = np.diff(self._recorded_by_term.indptr).astype(np.float32)
+        self._listings: Floats = np.array(np.diff(self._recorded_by_term.indptr), np.float32)
+        self._usage: Floats = (self._listings + 1) / len(p.diseases)
         self._terms_by_word: Matrix = p.words.T.tocsr()
-        self._size: Floats = p.recorded.sum(axis=1)
+        self._size: Floats = np.asarray(p.recorded.sum(axis=1))
         # A long profile explains any finding by chance, so each of its findings counts for less.
         self._brevity: Floats = 15 / (self._size + 5)
         self._x_recessive = np.array([d.inheritance == ["X-linked recessive"] for d in p.diseases])
         self._rivals: Floats = np.bincount(p.link_disease)[p.link_disease].astype(np.float32)
         # A disease with many genes says little about any one of them.
         self._pool: Matrix = sparse.csr_array(
-            (self._rivals**-0.5, (p.link_gene, p.link_disease)), shape=(len(p.genes), len(p.diseases))
+            (self._rivals**-0.2, (p.link_gene, p.link_disease)), shape=(len(p.genes), len(p.diseases))
         )
-        self._pooled_weight: Floats = self._pool.sum(axis=1)
-        self._gene_size: Floats = np.log(np.diff((self._pool @ self._listed).indptr) + 1, dtype=np.float32)
-
-    def score(self, present: list[int], absent: list[int], sex: Sex | None) -> Scores:
-        return self.combine(self.signals(present, absent, sex), self.weights)
+        self._recorded_by_gene: Matrix = (self._pool @ p.recorded).T.tocsr()
+        self._pooled_weight: Floats = np.asarray(self._pool.sum(axis=1))
+        self._gene_size: Floats = np.log1p(np.bincount(self._recorded_by_gene.indices)).astype(np.float32)
 
     def combine(self, signals: Signals, weights: dict[str, float]) -> Scores:
         p = self.profiles
@@ -84,73 +86,98 @@ class Scorer:
         """Each kind of fit is an array with a row for each present term and a column for each disease."""
         p = self.profiles
         present = sorted(present)
-        above = np.unique(np.concatenate([p.ancestors(term) for term in present]))
-        lineage = np.array([np.isin(above, p.ancestors(term), assume_unique=True) for term in present])
+        above, lineage = _lineage([p.ancestors(term) for term in present])
         information = p.information[above]
-        implied = p.implied[above].toarray()
+        specific = lineage * information
+        weights = _independence(specific)
+        # Frequencies come from a few published patients each, so they are damped.
+        implied = p.implied[above].sqrt().toarray()
         has = implied > 0
-        weights = _independence(lineage * information)
+        own = np.searchsorted(above, present)
 
-        exact = has[np.searchsorted(above, present)]
-        shared = np.array([(has[row] * information[row, None]).max(axis=0) for row in lineage])
-        by_lineage = (lineage / lineage.sum(axis=1, keepdims=True) / p.background[above]).astype(
-            np.float32
-        ) @ implied
-        by_wording = self._wording(present)
-        by_company = self._company(exact)
-        wording_ratio = by_wording / (by_wording.mean(axis=1, keepdims=True) + 1e-4)
-        ratio = (by_lineage + 0.5 * wording_ratio) * self._brevity + 0.3 * by_company
-        likelihood = weights @ np.log(ratio + _UNEXPLAINED)
-        theme = information @ p.term_themes[above]
-        broader = (weights @ lineage * information * ~np.isin(above, present)) @ self._recorded_by_term[above]
-        gene_ratio = (self._pool @ ratio.T).T / self._pooled_weight
+        # A patient's term may be recorded as it is or as an ancestor, and the closer the more that says.
+        shares = specific / specific.sum(axis=1, keepdims=True) / p.background[above]
+        by_lineage = sparse.csr_array(shares) @ implied
+        ratio = (by_lineage + _WORDING * self._wording(present)) * self._brevity
+        ratio += _COMPANY * self._company(present)
+        theme = _sum(information, p.term_themes[above])
+        broader = _sum(weights, lineage) * information
+        broader[own] = 0
+        evidence = np.log(ratio + _UNEXPLAINED)
         of_diseases = {
-            "likelihood": likelihood,
-            "exact_terms": (weights * p.information[present]) @ exact,
-            "shared_ancestors": (weights / p.information[present]) @ shared**2,
-            "themes": p.disease_themes @ (theme / (np.linalg.norm(theme) + 1e-9)),
+            "likelihood": _sum(weights, evidence),
+            "strongest_clue": evidence.max(axis=0),
+            "matched_terms": _sum(weights * p.information[present], has[own]),
+            "themes": _sum(theme / (np.linalg.norm(theme) + 1e-9), p.disease_themes.T),
             "female_and_x_recessive": (self._x_recessive & (sex == "female")).astype(np.float32),
         }
+        verbatim = self._recorded_by_gene[present].toarray() / self._usage[present, None]
         of_genes = {
-            "gene_likelihood": weights @ np.log(gene_ratio + _UNEXPLAINED),
-            "gene_wording": weights @ np.sqrt(np.minimum(self._pool @ by_wording.T, 1)).T,
-            "gene_broader_terms": np.sqrt(self._pool @ broader),
+            "gene_likelihood": _sum(
+                weights, np.log(self._by_gene(ratio) / self._pooled_weight + _UNEXPLAINED)
+            ),
+            "gene_verbatim_terms": _sum(weights, np.log(verbatim + 1)),
+            "gene_repeated_terms": _sum(weights, np.sqrt(np.maximum(self._by_gene(has[own]) - 1, 0))),
+            "gene_broader_terms": np.sqrt(broader @ self._recorded_by_gene[above]),
             "gene_profile_size": self._gene_size * weights.sum(),
         }
         of_links = {name: signal[p.link_gene] for name, signal in of_genes.items()}
         of_links["genes_of_disease"] = np.log(self._rivals)
-        tiers = 3 - exact.any(axis=0) - has.any(axis=0).astype(np.int8)
+        tiers = np.where(has[own].any(axis=0), 1, np.where(has.any(axis=0), 2, 3))
         return Signals(of_diseases, of_links, self._absences(present, absent), tiers)
+
+    def _by_gene(self, fit: Floats | Flags) -> Floats:
+        pooled: Floats = np.ascontiguousarray((self._pool @ fit.T).T)
+        return pooled
 
     def _wording(self, present: list[int]) -> Floats:
         """Findings named in much the same words, which the hierarchy often keeps far apart."""
         alike = self.profiles.words[present] @ self._terms_by_word
         alike.data = np.where(alike.data < _LEAST_SHARED_WORDING, 0, alike.data**3)
         alike.eliminate_zeros()
-        found: Floats = (alike @ self._recorded_by_term).toarray()
-        return found
+        found = (alike @ self._recorded_by_term).toarray()
+        ratio: Floats = found / (found.mean(axis=1, keepdims=True) + 1e-4)
+        return ratio
 
-    def _company(self, exact: Floats) -> Floats:
+    def _company(self, present: list[int]) -> Floats:
         """How much likelier each term is, across all diseases, beside the findings that this one has.
 
         Profiles are incomplete, and this fills their gaps from the diseases that resemble them.
         """
-        share = ((exact.sum(axis=1) + 0.5) / exact.shape[1]).astype(np.float32)
-        together = (sparse.csr_array(exact) @ self._listed).toarray().T
-        lift = (together / share + 2) / (self._listings[:, None] + 2)
-        company: Floats = (self.profiles.recorded @ lift).T / self._size
+        having = self.profiles.implied[present]
+        share = (np.diff(having.indptr) + 0.5).astype(np.float32) / having.shape[1]
+        having.data[:] = 1
+        lift = ((having @ self._listed).toarray() / share[:, None] + 2) / (self._listings + 2)
+        company: Floats = np.ascontiguousarray((self.profiles.recorded @ lift.T).T) / self._size
         return company
 
     def _absences(self, present: list[int], absent: list[int]) -> Floats:
         p = self.profiles
         contradicted = {int(term) for finding in present for term in p.ancestors(finding)}
         absent = [term for term in absent if term not in contradicted]
-        expected: Floats = p.implied[absent].sum(axis=0)
-        return _ABSENCE_PENALTY * np.log1p(expected)
+        penalty: Floats = _ABSENCE_PENALTY * np.log1p(np.ones(len(absent), np.float32) @ p.implied[absent])
+        return penalty
+
+
+def _lineage(ancestors: list[Indices]) -> tuple[Indices, Flags]:
+    """All the terms at or above the patient's, and which of them lie at or above each."""
+    above = np.unique(np.concatenate(ancestors))
+    lineage = np.zeros((len(ancestors), len(above)), bool)
+    for row, terms in zip(lineage, ancestors, strict=True):
+        row[np.searchsorted(above, terms)] = True
+    return above, lineage
+
+
+def _sum(weights: Floats, rows: Floats | Flags) -> Floats:
+    """Not `weights @ rows`: at this size BLAS's threads cost more than they save, and hold every core."""
+    total: Floats = np.einsum("i,ij->j", weights, rows)
+    return total
 
 
 def _independence(lineages: Floats) -> Floats:
     """A weight for each term, so that five findings of the hand do not count as five separate clues."""
     directions = lineages / np.linalg.norm(lineages, axis=1, keepdims=True)
     weights: Floats = 1 / (directions @ directions.sum(axis=0))
-    return weights / np.sqrt(weights.sum())
+    # Long lists of terms are surer than short ones, but less than in proportion.
+    damped: Floats = weights / weights.sum() ** 0.25
+    return damped

@@ -7,6 +7,7 @@ from deepboner.research.genetics.profiles import Floats, Indices, Profiles
 
 _MOST = 4
 _FREQUENT = 0.5
+_WELL_KNOWN = 100
 _LEAST_GAIN = 0.02
 
 
@@ -27,6 +28,8 @@ def separating_findings(
     # A finding that a profile omits still occurs, at about its rate among all patients.
     chance = np.maximum(np.maximum(in_best, in_any / 2), profiles.background[candidates])
     gain = _entropy(belief @ chance) - belief @ _entropy(chance)
+    # A finding that few diseases list is missing from the others' profiles mostly because nobody looked.
+    gain *= np.sqrt(np.minimum(np.diff(profiles.implied.indptr)[candidates] / _WELL_KNOWN, 1))
 
     answered = {int(above) for term in present for above in profiles.ancestors(term)}
     settled = {*present, *absent}

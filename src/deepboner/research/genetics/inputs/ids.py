@@ -83,7 +83,7 @@ def _mentions(ids: list[str], gaps: list[str], ontology: Ontology) -> list[Menti
             in_absent_list = (cue["cue"] or "").lower().startswith(_LIST_CUES) or _ends_in_or(gaps, number)
         elif "\n" in before or not _JOINED.fullmatch(before):
             in_absent_list = False
-        stated = _AFTER.match(gaps[number + 1])
+        stated = _AFTER.match(gaps[number + 1] + _PLACEHOLDER * (number + 1 < len(ids)))
         is_absent = bool(stated["absent"] if stated else cue or in_absent_list or under_absent_heading)
         mentions.append(Mention(id, not is_absent))
     return mentions

@@ -104,7 +104,7 @@ def _presence(number: int, row: list[str], marks: dict[int, bool]) -> bool | Non
         mark = {"+": "yes", "-": "no"}.get(cell) or _mark(cell)
         if cell and not mark:
             raise CaseError(
-                f"Row {number}, column {place + 1} of the term list does not say whether the finding is there. "
+                f"Row {number}, column {place + 1} of the term list is not understood. "
                 "Write present, absent or unknown."
             )
         if mark == "unknown":

@@ -11,8 +11,8 @@ from deepboner.research.report.wording import count, first_few
 _CANDIDATES = 15
 _METHOD = (
     "Code ranks the genes from HPO's disease annotations, by how specific each finding is, how frequent it "
-    "is in each disease, and how it fits the gene's diseases taken together. A finding matches when HPO records "
-    "it, or a more specific form of it, for the disease. An absent finding lowers a gene slightly and never "
+    "is in each disease, and how it fits the gene's diseases taken together. A finding matches when HPO "
+    "records it, or a more specific form of it. An absent finding lowers a gene slightly and never "
     "rules it out. A gene that HPO does not yet link to a disease cannot be ranked by findings."
 )
 

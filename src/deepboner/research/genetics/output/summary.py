@@ -5,7 +5,7 @@ from deepboner.research.genetics.matches import GeneMatch
 from deepboner.research.genetics.output import wording
 from deepboner.research.genetics.reasoning import with_inheritance
 from deepboner.research.genetics.variants.candidates import VariantCandidate, VariantRanking
-from deepboner.research.prose import Block, bold, bullet, heading, link, listing, note, paragraph
+from deepboner.research.prose import Block, Span, bold, bullet, heading, link, listing, note, paragraph
 from deepboner.research.report.wording import count, first_few, shorten
 
 _MOST_TERMS = 25
@@ -98,10 +98,13 @@ def _candidate(candidate: VariantCandidate, total: int) -> Block:
         f"{wording.variant_name(variant)} ({', '.join(variant.why)})" for variant in candidate.variants
     ]
     disease = f" ({shorten(candidate.phenotype.diseases[0].name, 70)})" if candidate.phenotype else ""
-    conflicts = [bold(" Conflict: "), f"{'; '.join(candidate.conflicts)}."] if candidate.conflicts else []
+    conflicts: list[str | Span] = (
+        [bold(" Conflict: "), f"{'; '.join(candidate.conflicts)}."] if candidate.conflicts else []
+    )
     return bullet(
         bold(f"{candidate.rank}. {candidate.gene}"),
-        f", {wording.phenotype_fit(candidate, total)}{disease}; {wording.mode(candidate)}: {listing(variants)}.",
+        f", {wording.phenotype_fit(candidate, total)}{disease}; ",
+        f"{wording.mode(candidate)}: {listing(variants)}.",
         *conflicts,
     )
 
