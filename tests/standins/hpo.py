@@ -12,7 +12,9 @@ from deepboner.research import genetics
 @cache
 def hpo_home():
     """Named after the code that builds the indexes, so that no test reads a stale one."""
-    sources = sorted(p for p in Path(genetics.__file__).parent.rglob("*.*") if p.suffix != ".pyc")
+    package = Path(genetics.__file__).parent
+    sources = [package / f"{name}.py" for name in ("ontology", "annotations", "profiles")]
+    sources += sorted(path for path in (package / "text").rglob("*.*") if path.suffix != ".pyc")
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:12]
     return Path(tempfile.gettempdir()) / f"deepboner-tests-{getpass.getuser()}" / digest
 
