@@ -59,12 +59,12 @@ class Fitter:
         shares /= shares.sum()
 
         def loss(weights):
-            scores = (rows @ weights.astype("f")).reshape(is_true.shape) + self.offsets
+            scores = (np.einsum("ij,j->i", rows, weights.astype("f"))).reshape(is_true.shape) + self.offsets
             every = np.exp(scores - scores.max(axis=1, keepdims=True), dtype="d")
             total, true = every.sum(axis=1, keepdims=True), (every * is_true).sum(axis=1, keepdims=True)
             slope = (every / total - every * is_true / true) * shares[:, None]
             value = shares @ np.log(total / true).ravel() + RIDGE * weights @ weights
-            return value, slope.astype("f").ravel() @ rows + 2 * RIDGE * weights
+            return value, np.einsum("i,ij->j", slope.astype("f").ravel(), rows) + 2 * RIDGE * weights
 
         best = minimize(loss, np.zeros(len(scale)), jac=True, method="L-BFGS-B").x
         return {name: round(float(weight), 4) for name, weight in zip(self.names, best / scale, strict=True)}
