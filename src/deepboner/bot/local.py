@@ -44,6 +44,10 @@ class LocalBot:
         await self.settled(message.place)
         return await self.services.sessions.at(message.place)
 
+    async def failure(self) -> None:
+        """Wait for a fault that ends the bot's own loops, and raise it."""
+        await self._background.failure()
+
     async def settled(self, thread: Place | None = None) -> None:
         """Wait until nothing is left to handle, research or deliver, in one thread or in all."""
         station = self._station.name

@@ -49,6 +49,8 @@ class Settings(BaseSettings, SourceOptions, ModelOptions, ChatOptions):
     deepboner_serve_outsiders: bool = False
     deepboner_library_on_discord: bool = False
     deepboner_library_in_shared_channels: bool = False
+    deepboner_web_password: SecretStr | None = None
+    """Guards the page of `deepboner web`, which needs it on any address but loopback."""
 
     deepboner_log_level: Literal["debug", "info", "warning", "error"] = "info"
     deepboner_metrics_port: int | None = Field(default=None, ge=1, le=65535)

@@ -16,6 +16,7 @@ from deepboner.adapters.terminal import (
     mcp,
     past,
     serve,
+    web,
 )
 
 app = typer.Typer(
@@ -35,6 +36,7 @@ app.command()(demo.demo)
 app.command()(genes.genes)
 app.add_typer(hpo.app, name="hpo")
 app.add_typer(library.app, name="library")
+app.command()(web.web)
 app.command()(mcp.mcp)
 app.command()(serve.serve)
 app.command()(serve.worker)

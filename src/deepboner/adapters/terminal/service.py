@@ -2,13 +2,11 @@
 
 import asyncio
 import logging
-import os
-import signal
 import sys
-import threading
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
+from deepboner.adapters.ending import cancel_when_told
 from deepboner.adapters.platforms import chat_platforms
 from deepboner.adapters.terminal.running import fail
 from deepboner.bot.operating.hosts import refuse_passing_disk
@@ -18,7 +16,6 @@ from deepboner.bot.settings import Settings, SettingsError
 
 log = logging.getLogger(__name__)
 
-_SECONDS_TO_END = 8
 # Reading abstracts in threads competes with the loop for Python's one lock. Few threads and quick
 # hand-overs keep acknowledgements prompt.
 _THREADS = 4
@@ -42,19 +39,8 @@ async def work(settings: Settings) -> None:
 
 
 async def _until_told(settings: Settings, platforms: Sequence[Platform], *, advances: bool) -> None:
-    loop, task = asyncio.get_running_loop(), asyncio.current_task()
-    loop.set_default_executor(ThreadPoolExecutor(_THREADS))
-    # Every step is committed or not at all, so whatever will not end in time can be cut off.
-    deadline = threading.Timer(_SECONDS_TO_END, os._exit, [0])
-    deadline.daemon = True
-
-    def end(_signal: int, _frame: object) -> None:
-        if task and not deadline.is_alive():
-            deadline.start()
-            loop.call_soon_threadsafe(task.cancel)
-
-    for name in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(name, end)
+    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    cancel_when_told()
     try:
         async with open_serving_bot(settings, platforms, advances=advances) as bot:
             await bot.background.failure()
