@@ -55,6 +55,13 @@ def test_old_ids_are_followed_and_unknown_ones_named(geneticist):
         "- HP:0001250\n- NOT HP:0001251\n- HP:0002650",
         "Excluded: HP:0001251. She has seizures and HP:0002650.",
         "no HP:0001251, scoliosis, seizures",
+        "Case no: 12\nHP:0001250 HP:0002650\nPertinent negatives: HP:0001251",
+        "ataxia absent\nHP:0001250\nHP:0002650",
+        "no ataxia and HP:0001250, HP:0002650",
+        "Please help! HP:0001250 HP:0002650, no history of HP:0001251",
+        "present: HP:0001250 HP:0002650 absent: HP:0001251",
+        'With scoliosis: ```{"phenotypicFeatures": [{"type": {"id": "HP:0001250"}}, '
+        '{"type": {"id": "HP:0001251"}, "excluded": true}]}```',
     ],
 )
 def test_ids_are_absent_where_the_text_says_so(geneticist, text):

@@ -14,15 +14,21 @@ _ID = re.compile(
     re.IGNORECASE,
 )
 _CUE = r"no|not|without|w/o|absent|absence of|excluded?|excluding|negative(?: for)?|negated|denies|ruled out"
+_TERMS = r"(?:hpo )?(?:terms?|findings?|features?|phenotypes?|symptoms?|signs?|ids?|hpo)"
+_STATE = (
+    rf"(?:(?:pertinent|{_TERMS}) )?"
+    rf"(?:(?P<absent>(?:{_CUE}|negatives)(?: present| observed| seen)?)|present|observed|positives?|included)"
+    rf"(?: {_TERMS})?"
+)
+# A heading opens a line or a clause, unlike the "no:" of "Case no: 12".
 _HEADING = re.compile(
-    rf"\b(?:(?P<absent>(?:{_CUE}|negatives)(?: present| observed| seen)?)"
-    r"|present|observed|positives?|included)"
-    r"(?: (?:hpo )?(?:terms?|findings?|features?|phenotypes?|ids?|hpo))?[\"*_ ]{0,3}(?:[:=]|$(?<![^\n]{25}))"
-    r"|\b(?:but|has|with|shows)\b|\.\s",
+    rf"(?:^|(?<=[.;,]))[^\w\n]{{0,5}}{_STATE}[\"*_ ]{{0,3}}(?:[:=]|$)|\b(?:but|has|with|shows)\b|\.(?=\s)",
     re.IGNORECASE | re.MULTILINE,
 )
 _BEFORE = re.compile(
-    rf"(?:\b(?P<cue>{_CUE})\b(?P<label>(?: [\w-]{{1,30}}){{0,4}})|[!¬])[ \t(\[*_`]{{0,4}}\Z", re.IGNORECASE
+    rf"(?:\b(?P<cue>{_CUE})(?: any| \w{{1,10}} of|(?P<label>(?: [\w-]{{1,30}}){{1,4}}) ?[(\[])?|(?<!\w)[!¬])"
+    r"[ \t(\[*_`]{0,4}\Z",
+    re.IGNORECASE,
 )
 _AFTER = re.compile(
     r"[ \t)\]*_`\"]{0,4}[ \t:=,;|(\[–—-]{0,4}(?:is |was )?"

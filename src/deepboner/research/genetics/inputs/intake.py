@@ -15,8 +15,10 @@ ProseReader = Callable[[str], list[PatientTerm]]
 
 MAX_TERMS = 500
 MAX_CHARACTERS = 200_000
+MAX_LINES = 5_000
 _MOST_NAMED = 10
 
+_JSON = re.compile(r'\A[\s`\[]*(?:json\s*)?\{\s*"|"phenotypic_?features"', re.IGNORECASE)
 _SEX_WORDS: dict[Sex, re.Pattern[str]] = {
     "female": re.compile(
         r"\b(?:girl|woman|female|lady)\b(?! (?:cousin|sibling|relative|twin))", re.IGNORECASE
@@ -46,14 +48,20 @@ class Intake:
         self._notices.append(notice)
 
     def add_text(self, text: str) -> None:
-        if re.match(r'\s*\{\s*"', text):
-            mentions, sex, notices = read_phenopacket(text)
+        if _JSON.search(text):
+            # It may have been pasted in a code block, or with words around it.
+            start = max(text.find("{"), 0)
+            end = text.rfind("}") + 1 or len(text)
+            mentions, sex, notices = read_phenopacket(text[start:end])
             self.add_ids(mentions)
             self.sex = self.sex or sex
             self._notices += notices
-        elif len(text) > MAX_CHARACTERS:
-            raise CaseError(f"A description or term list may have at most {MAX_CHARACTERS:,} characters.")
-        elif (entries := read_table(text)) is not None:
+            text = f"{text[:start]}\n{text[end:]}"
+        if len(text) > MAX_CHARACTERS or max(text.count("\n"), text.count("\r")) > MAX_LINES:
+            raise CaseError(
+                f"A description or term list may have {MAX_CHARACTERS:,} characters and {MAX_LINES:,} lines."
+            )
+        if (entries := read_table(text)) is not None:
             self._add_table(entries)
         else:
             self._add_prose(text)

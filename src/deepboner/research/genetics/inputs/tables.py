@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -14,6 +15,7 @@ from deepboner.research.genetics.errors import CaseError
 from deepboner.research.genetics.inputs.ids import ids_in
 
 _ROWS_ABOVE_HEADER = 20
+_MOST_COLUMNS = 100
 
 
 class Entry(NamedTuple):
@@ -58,7 +60,9 @@ def _with_header(rows: dict[int, list[str]]) -> list[Entry] | None:
         body = {n: row for n, row in rows.items() if n > number and row != header}
         if sum(map(bool, header)) < 2 or not any(kinds) or not any(len(row) > 1 for row in body.values()):
             continue
-        columns = [[_cell(row, place) for row in body.values()] for place in range(min(len(header), 100))]
+        columns = [
+            [_cell(row, place) for row in body.values()] for place in range(min(len(header), _MOST_COLUMNS))
+        ]
         layout = _layout(header, kinds, columns)
         if len(layout.lists) > 1 or (layout.terms and (layout.marks or _holds_ids(columns[layout.terms[0]]))):
             _require_one_patient(header, columns)
@@ -189,11 +193,12 @@ def _kind(title: str) -> str | None:
 
 def _mark(cell: str) -> str | None:
     marks = ("present", "absent", "yes", "no", "unknown")
-    return next((mark for mark in marks if cell.lower().replace("_", " ") in _vocabulary()[mark]), None)
+    word = unicodedata.normalize("NFKC", cell).lower().replace("_", " ").rstrip(".")
+    return next((mark for mark in marks if word in _vocabulary()[mark]), None)
 
 
 def _holds_ids(cells: list[str]) -> bool:
-    return any(map(ids_in, cells))
+    return any(map(ids_in, filter(None, cells)))
 
 
 def _words(title: str) -> list[str]:
