@@ -42,6 +42,18 @@ async def converse(engine, *questions, after_report=lambda: None):
         (["was anything retracted?"], "retracted)"),
         (["how many patients did amitriptyline have?"], "n\u00a0=\u00a0164"),
         (["should I take amitriptyline?"], "your clinician"),
+        (["pregabalin dose?", "ok and LDN?"], "Naltrexone: 4.5 mg"),
+        (["what about duloxetine?", "how long were they followed?"], "for 12 weeks"),
+        (["what was the primary endpoint in Example 2020?"], "The primary outcome was average pain."),
+        (["who funded the duloxetine trial?"], "states who paid for it"),
+        (["what did PMID 99000006 find?"], "“Celecoxib"),
+        (["what did PMID 99000009 find?"], "counts toward no grade"),
+        (["what did PMID 12345678 find?"], "add PMID 12345678"),
+        (["what about duloxetine?", "is there a meta-analysis?"], "Pregabalin"),
+        (["what about duloxetine?", "what about in children?"], "Gabapentin, in "),
+        (["what does mixed mean?"], "Comparable human studies disagree"),
+        (["what about naltrexone?", "summarise this for me"], "amitriptyline has the best evidence"),
+        (["what about the others?"], "Tizanidine"),
     ],
 )
 async def test_a_follow_up_is_answered_from_the_sessions_evidence(engine, questions, expected):
@@ -77,7 +89,7 @@ async def test_a_search_that_fails_is_not_reported_as_nothing_found(engine, serv
 async def test_a_patients_name_in_a_follow_up_reaches_no_source(engine, services):
     await converse(engine, "would amitriptyline affect liver function in Maria Okonkwo, born 12/03/1961?")
     sent = " ".join(f"{request.url} {request.params}" for request in services.requests).lower()
-    assert "liver function" in sent
+    assert "fibromyalgia" in sent
     assert not [word for word in ("maria", "okonkwo", "1961") if word in sent]
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from deepboner.research.agents.question import aspects_in, is_filler, qualifiers_in
+from deepboner.research.agents.question_words import aspects_in, is_filler, qualifiers_in
 from deepboner.research.evidence.classes import find_class
 from deepboner.research.evidence.conditions import closest_condition, find_conditions
 from deepboner.research.evidence.drugs import closest_drug, find_drugs
@@ -21,11 +21,13 @@ _RECORD = r"""
 _NUMBERS = re.compile(
     rf"""
       \b(?:{_BIRTH})\b\W{{0,3}}(?:(?:in|on|is|was|the)\ ){{0,2}}
-        (?:{_MONTH}|{_DAY}\b|\d{{4,8}}\b)(?:(?:[ ,./'’-]|\ of\ ){{0,2}}(?:{_MONTH}|\d{{4}}\b|{_DAY}\b|\d\d(?={_MONTH}))){{0,2}}
+        (?:{_MONTH}|{_DAY}\b|\d{{4,8}}\b)
+        (?:(?:[ ,./'’-]|\ of\ ){{0,2}}(?:{_MONTH}|\d{{4}}\b|{_DAY}\b|\d\d(?={_MONTH}))){{0,2}}
     | \b\d{{1,4}}[./-]\d{{1,2}}[./-]\d{{1,4}}\b(?!\ ?mg)
     | \b{_DAY}[ ./-]{{0,2}}(?:of\ )?{_MONTH},?[ /-]?\d{{2,4}}\b
     | \b{_MONTH}\ {_DAY},?\ \d{{4}}\b
-    | \b(?:{_RECORD})(?:\ ?(?:number|no))?(?:\ is)?\W{{0,3}}[a-z-]{{0,4}}\d[\d/-]{{2,20}}(?:\ \d{{2,6}}\b){{0,3}}\w{{0,20}}
+    | \b(?:{_RECORD})(?:\ ?(?:number|no))?(?:\ is)?\W{{0,3}}
+        [a-z-]{{0,4}}\d[\d/-]{{2,20}}(?:\ \d{{2,6}}\b){{0,3}}\w{{0,20}}
     | (?<![\w:./-])(?<!pmid\ )(?<!pmid:\ )(?!nct|rs|pmc)[a-z]{{0,2}}\d{{6,}}[a-z]?\b
     | (?:\+\d{{1,3}}\ ?)?\(?\b\d{{2,4}}\)?[ .-]\d{{2,4}}[ .-]\d{{4}}\b
     | (?<![\w.+-])[\w.+-]{{1,64}}@[\w.-]{{1,255}}
@@ -39,21 +41,24 @@ _KIN = (
 )
 # What stands before or after a name. The first two give away a name in lower case as well.
 _INTRODUCES = re.compile(
-    rf"""(?: (?-i:\b(?:[Mm]rs?|MRS|Ms|Miss|Mx))\.? | \bms\. | \b(?:sur)?name(?:\ is|'s|\ ?[:=]) | \b(?:patient|pt)\ ?:
+    rf"""(?: (?-i:\b(?:[Mm]rs?|MRS|Ms|Miss|Mx))\.? | \bms\. | \b(?:sur)?name(?:\ is|'s|\ ?[:=])
+           | \b(?:patient|pt)\ ?:
            | \b(?:{_KIN}|girl|boy|man|woman|lady|old),?\ (?:named|called) | \b(?:my|our)\ (?:{_KIN}),?
          )\ {{0,2}}["“(]?$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PARTICULARS = re.compile(
-    r"[ ,(;-]{1,4}(?:\[removed\]|aged? \d|\d{1,3}[ -]?(?:y/?o|y|yrs?|years?[ -]old|[mf])\b)|(?:, | \()\d{1,2}[,)]",
+    r"[ ,(;-]{1,4}(?:\[removed\]|aged? \d|\d{1,3}[ -]?(?:y/?o|y|yrs?|years?[ -]old|[mf])\b)"
+    r"|(?:, | \()\d{1,2}[,)]",
     re.IGNORECASE,
 )
 _AFTER_KIN = re.compile(rf"\b(?:{_KIN}|named|called),? $", re.IGNORECASE)
 _IS_SUBJECT = re.compile(r",? (?:has|had|is an?|is \d|was|who|presents|presented|suffers)\b", re.IGNORECASE)
 _IS_HELPED = re.compile(r"\b(?:for|helps?|treat|give|offer|in) $", re.IGNORECASE)
 _NAMES_A_THING = re.compile(
-    r"(?:['’]s)? (?:syndrome|disease|disorder|dystrophy|dysplasia|deficiency|trial|study|et al|scale|score|criteria"
-    r"|pathway|receptor|inhibit|agonist|antagonist|protein|kinase|signal|virus|cells?\b|\(?(?:19|20)\d\d\)?(?!\S*\d))",
+    r"(?:['’]s)? (?:syndrome|disease|disorder|dystrophy|dysplasia|deficiency|trial|study|et al|scale|score"
+    r"|criteria|pathway|receptor|inhibit|agonist|antagonist|protein|kinase|signal|virus|cells?\b"
+    r"|\(?(?:19|20)\d\d\)?(?!\S*\d))",
     re.IGNORECASE,
 )
 _TECHNICAL = re.compile(
@@ -61,8 +66,9 @@ _TECHNICAL = re.compile(
 )
 _PATIENT = re.compile(
     rf"\b(?:(?:my|our|this) (?:\w+ )?(?:{_KIN})\b|(?:a|the) (?:proband|girl|boy|woman|man|baby|toddler|neonate)\b"
-    r"|\d{1,3}[ -]?(?:y/?o|y\.o|(?:year|yr|month|week|day)s?[ -]old)\b|aged? \d{1,3}\b(?! (?:and|or|to)\b|[-–+])"
-    r"|s?he (?:has|had|is|was)\b|present(?:s|ed) with\b)",
+    r"|\d{1,3}[ -]?(?:y/?o|y\.o|(?:year|yr|month|week|day)s?[ -]old)\b"
+    r"|\baged? \d{1,3}\b(?! (?:and|or|to)\b|[-–+])"
+    r"|\bs?he (?:has|had|is|was)\b|present(?:s|ed) with\b)",
     re.IGNORECASE,
 )
 _LONGEST_NAME = 4

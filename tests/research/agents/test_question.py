@@ -84,6 +84,25 @@ def test_an_overlong_question_is_turned_down_with_the_limit():
         understand("gout " * 401)
 
 
+@pytest.mark.parametrize(
+    "name",
+    [
+        "Developmental and epileptic encephalopathy 2",
+        "megalencephalic leukoencephalopathy with subcortical cysts",
+        "Ataxia-telangiectasia-like disorder 2",
+        "van der Woude syndrome",
+    ],
+)
+def test_a_rare_disease_is_not_taken_for_a_common_one_inside_its_name(name):
+    assert reading(f"What might help {name}?") == ("condition", name, None, None, [])
+
+
+def test_a_form_that_the_vocabulary_lacks_gets_a_search_of_its_own():
+    plan, _ = understand("Which combined drugs help tophaceous gout?")
+    assert plan.condition.name == "gout"
+    assert first_queries(plan)[0].topics[0].name == "tophaceous gout"
+
+
 def test_a_narrower_condition_is_not_searched_as_its_heading():
     assert "migraine" not in understand("drugs for abdominal migraine")[0].condition.terms
 

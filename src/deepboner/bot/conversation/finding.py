@@ -11,7 +11,8 @@ from deepboner.bot.messages import Reply
 from deepboner.bot.store.sessions import Session
 from deepboner.bot.store.tables import sessions
 from deepboner.bot.turn import Turn
-from deepboner.research.agents.question import aspects_in, understand
+from deepboner.research.agents.question import understand
+from deepboner.research.agents.question_words import aspects_in
 from deepboner.research.agents.roles import UnclearQuestion
 from deepboner.research.evidence.classes import find_class
 from deepboner.research.evidence.conditions import find_conditions

@@ -11,7 +11,7 @@ from deepboner.bot.services import Services
 from deepboner.bot.store.sessions import Session
 from deepboner.bot.store.tables import sessions
 from deepboner.bot.turn import Turn
-from deepboner.research.agents.question import is_filler
+from deepboner.research.agents.question_words import is_filler
 from deepboner.research.prose import Block, bullet, code, heading, link, note, paragraph
 from deepboner.research.report.wording import shorten
 

@@ -8,7 +8,7 @@ from deepboner.bot.conversation import phrases
 from deepboner.bot.conversation.examples import asks_for_help
 from deepboner.bot.conversation.phrases import Phrase, pattern, phrase, word_pattern
 from deepboner.bot.messages import Incoming
-from deepboner.research.agents.question import aspects_in, qualifiers_in
+from deepboner.research.agents.question_words import aspects_in, qualifiers_in
 from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.drugs import find_drugs
 

@@ -1,14 +1,15 @@
 """Understand a question without a model. Only the names of medical things are taken from it."""
 
 import re
-from functools import cache
 
-from deepboner.research import wordlists
+from deepboner.research.agents.question_words import aspects_in, is_filler, qualifiers_in
 from deepboner.research.agents.roles import UnclearQuestion
 from deepboner.research.evidence.classes import find_class
 from deepboner.research.evidence.conditions import closest_condition, condition_concept, find_conditions
 from deepboner.research.evidence.drugs import closest_drug, find_drugs
+from deepboner.research.evidence.rare_names import find_rare_disease
 from deepboner.research.plan import Concept, Plan, Shape
+from deepboner.research.privacy import without_identifiers
 
 LONGEST_QUESTION = 2000
 EXAMPLE = "What existing drugs might help treat long COVID fatigue?"
@@ -37,6 +38,7 @@ _DISEASE_NOUN = re.compile(
 _DISEASE_WORD = re.compile(
     r"\w{3,}(?:itis|[^n]osis|emia|pathy|[^r]oma|uria|plasia|trophy|algia)", re.IGNORECASE
 )
+_ADJECTIVE = re.compile(r"(?<![\w-])([a-z]{3,}(?:al|ic|ary|ive|ous|ar|ent|oid|ile)) $")
 _SUBTYPE = re.compile(r"\b[\w]{2,20}-(?:induced|associated|related|mutant|mutated|positive|negative)\b")
 _PERSONAL = re.compile(
     r"\b(?:should|can|could|may|do|shall) (?:i|my \w+) (?:\w+ )?(?:take|try|start|stop|use|switch|be on)\b"
@@ -59,8 +61,11 @@ def understand(question: str) -> tuple[Plan, list[str]]:
             f"That question has {len(question):,} characters, and I take up to {LONGEST_QUESTION:,}. "
             "Name the condition, drug or target in a sentence or two."
         )
-    question, notices = respelt(" ".join(question.split()))
+    question = without_identifiers(" ".join(question.split()))
+    rare, question = _rare_disease(question)
+    question, notices = respelt(question, conditions=rare is None)
     plan = Plan(
+        condition=rare,
         personal=is_personal(question),
         approved_only=bool(re.search(r"(?<!not )\b(?:approved|licensed)\b(?! for)", question, re.IGNORECASE)),
     )
@@ -69,14 +74,14 @@ def understand(question: str) -> tuple[Plan, list[str]]:
         plan.drug_class, rest = found[0], _blank(rest, found[1], found[2])
     elif _PHARMACOLOGY.search(rest) or find_conditions(rest, typed=True):
         plan.target, rest = _target(rest)
+    narrower = [] if rare else _narrower_forms(rest)
     rest = _take_conditions(plan, rest, notices)
     plan.drugs = _drugs(rest)
-    plan.aspect = plan.aspect or next(iter(_listed("aspects.txt", rest)), None)
+    plan.aspect = plan.aspect or next(iter(aspects_in(rest)), None)
     if plan.condition is None and plan.aspect and plan.aspect.name not in ("prevention", "progression"):
         plan.condition, plan.aspect = plan.aspect, None
-    plan.qualifiers = _listed("qualifiers.txt", rest) + [
-        Concept(name=name) for name in _SUBTYPE.findall(rest)
-    ]
+    plan.qualifiers = qualifiers_in(rest) + [Concept(name=name) for name in _SUBTYPE.findall(rest)]
+    plan.qualifiers += narrower
     plan.shape = _shape(plan)
     return plan, notices
 
@@ -98,10 +103,35 @@ def _shape(plan: Plan) -> Shape:
     )
 
 
+def _rare_disease(text: str) -> tuple[Concept | None, str]:
+    """A rare disease's name often holds a common one, and must not be taken for it."""
+    mentions = find_conditions(text, typed=True)
+    rest = text
+    for mention in mentions:
+        rest = _blank(rest, mention.start, mention.end)
+    # The list takes a moment to load, and a plain question about one common condition has no use for it.
+    if len(mentions) < 2 and all(is_filler(word) for word in _WORD.findall(rest)):
+        return None, text
+    span = find_rare_disease(text)
+    if span is None or any(m.start <= span[0] and span[1] <= m.end for m in mentions):
+        return None, text
+    return Concept(name=text[span[0] : span[1]]), _blank(text, *span)
+
+
+def _narrower_forms(text: str) -> list[Concept]:
+    """Forms that the vocabulary lacks, such as "tophaceous gout", so that the adjective is not lost."""
+    forms = []
+    for mention in find_conditions(text, typed=True):
+        adjective = _ADJECTIVE.search(text[max(0, mention.start - 40) : mention.start])
+        if adjective and not is_filler(adjective[1]) and not qualifiers_in(adjective[1]):
+            forms.append(Concept(name=adjective[0] + text[mention.start : mention.end]))
+    return forms[:1]
+
+
 def _take_conditions(plan: Plan, text: str, notices: list[str]) -> str:
     """Set the condition and the aspect, and return the text without them."""
     mentions = find_conditions(text, typed=True)
-    if unlisted := _unlisted_disease(text, [(m.start, m.end) for m in mentions]):
+    if plan.condition is None and (unlisted := _unlisted_disease(text, [(m.start, m.end) for m in mentions])):
         plan.condition, text = Concept(name=text[unlisted[0] : unlisted[1]]), _blank(text, *unlisted)
         notices.append(f'"{plan.condition.name}" is not in my vocabulary, so I searched for it as typed.')
         mentions = find_conditions(text, typed=True)
@@ -117,7 +147,7 @@ def _take_conditions(plan: Plan, text: str, notices: list[str]) -> str:
         plan.condition = concepts[main]
     others = [concept for concept in concepts if plan.condition and concept.name != plan.condition.name]
     if others:
-        plan.aspect = next(iter(_listed("aspects.txt", others[0].name)), others[0])
+        plan.aspect = next(iter(aspects_in(others[0].name)), others[0])
     for mention in mentions:
         text = _blank(text, mention.start, mention.end)
     return text
@@ -161,7 +191,7 @@ def _target(text: str) -> tuple[Concept | None, str]:
                 break
             words.append(word)
         name = _TARGET_NOUNS.sub("", " ".join(words))
-        if name and not (find_conditions(name, typed=True) or _listed("aspects.txt", name)):
+        if name and not (find_conditions(name, typed=True) or aspects_in(name)):
             start = text.index(name, match.start(part))
             return Concept(name=name, synonyms=_spellings(name)), _blank(text, start, start + len(name))
     return None, text
@@ -222,35 +252,10 @@ def _first_slip(text: str, length: int, *, conditions: bool) -> tuple[int, int, 
     return None
 
 
-def _listed(list_name: str, text: str) -> list[Concept]:
-    return [
-        Concept(name=names[0], synonyms=names[1:])
-        for names in _word_list(list_name)
-        if re.search(rf"\b(?:{'|'.join(map(re.escape, names))})\b", text, re.IGNORECASE)
-    ]
-
-
 def is_personal(text: str) -> bool:
     """The asker wants to know what they, or a relative, should take."""
     return bool(_PERSONAL.search(text))
 
 
-def is_filler(word: str) -> bool:
-    return word.lower() in wordlists.words(__file__, "filler.txt")
-
-
-def qualifiers_in(text: str) -> list[Concept]:
-    return _listed("qualifiers.txt", text)
-
-
-def aspects_in(text: str) -> list[Concept]:
-    return _listed("aspects.txt", text)
-
-
 def _blank(text: str, start: int, end: int) -> str:
     return text[:start] + "·" * (end - start) + text[end:]
-
-
-@cache
-def _word_list(name: str) -> list[list[str]]:
-    return wordlists.rows(__file__, name)

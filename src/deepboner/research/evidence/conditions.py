@@ -16,6 +16,11 @@ from deepboner.research.plan import Concept
 from deepboner.research.wordlists import rows
 
 _WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
+_INFLECTIONS = {
+    r"(?<=\w{4})(emi|phreni)a$": r"\1c",
+    r"^(hyper|hypo)tension$": r"\1tensive",
+    r"\b(ulcer|infection|cancer|tumor|headache|seizure|fracture|stone|wart)$": r"\1s",
+}
 _LONGEST_NAME = 9
 _MOST_SYNONYMS = 10
 _HEAD_NOUNS = frozenset({"disease", "disorder", "syndrome", "infection", "mellitu"})
@@ -72,13 +77,20 @@ def condition_concept(name: str) -> Concept | None:
         entry = _short_form(name, vocabulary, typed=True)
         return _concept(entry) if entry else None
     if entry.curated:
-        return _concept(entry)
+        return _inflected(_concept(entry))
     # MeSH files narrower conditions under one heading: "abdominal migraine" is not all migraine.
     asked = _content(name)
     narrower = any(_content(other) < asked for other in entry.names)
     names = [other for other in entry.names if not narrower or _content(other) >= asked]
     spelt = entry.names[0] if _key(entry.names[0]).startswith(_key(name)) else name
-    return _concept(_Entry([spelt, *names]))
+    return _inflected(_concept(_Entry([spelt, *names])))
+
+
+def _inflected(concept: Concept) -> Concept:
+    """Sources match phrases exactly, and papers write "peptic ulcers" and "hypertensive patients"."""
+    forms = [re.sub(ending, other, concept.name) for ending, other in _INFLECTIONS.items()]
+    synonyms = dict.fromkeys([*concept.synonyms, *forms])
+    return Concept(name=concept.name, synonyms=[name for name in synonyms if name != concept.name])
 
 
 def closest_condition(phrase: str) -> str | None:
@@ -192,7 +204,8 @@ def _mesh_entries() -> list[_Entry]:
             symptom = any(tree.startswith("C23.888") for tree in trees)
             entries[heading] = _Entry([_readable(facts["name"])], symptom=symptom)
     for name, headings in dictionary["disease_variant_to_canonical"].items():
-        if (entry := entries.get(headings[0])) and "," not in name and "(" not in name:
+        # Splitting inverted names left fragments, such as a lone "combined".
+        if (entry := entries.get(headings[0])) and not re.search(r"[,(]|^\w+ed$", name):
             entry.names.append(name)
     for entry in entries.values():
         entry.names.insert(0, _as_written(entry.names))

@@ -7,7 +7,8 @@ from itertools import groupby
 
 from pydantic import BaseModel
 
-from deepboner.research.agents.question import aspects_in, is_filler, is_personal, qualifiers_in, respelt
+from deepboner.research.agents.question import is_personal, respelt
+from deepboner.research.agents.question_words import aspects_in, is_filler, qualifiers_in
 from deepboner.research.evidence.classes import find_class, in_class
 from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.drugs import find_drugs
@@ -15,7 +16,7 @@ from deepboner.research.evidence.findings import Candidate
 from deepboner.research.evidence.records import Record
 from deepboner.research.followup.narrowing import Narrowing, narrowing_in
 from deepboner.research.plan import Concept, Plan
-from deepboner.research.privacy import without_identifiers
+from deepboner.research.privacy import describes_a_patient, has_identifiers
 from deepboner.research.wordlists import rows, words
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
@@ -156,7 +157,9 @@ def _free_words(text: str) -> list[Concept]:
     """The phrases that are left when drugs, conditions, names and the words of any question are taken out."""
     if found := find_class(text):
         return [found[0]]
-    text = without_identifiers(text).replace("[removed]", ",")
+    # Whatever is left of a patient's description could identify them, and these words may be searched for.
+    if describes_a_patient(text) or has_identifiers(text):
+        return []
     for mention in (*find_conditions(text, typed=True), *find_drugs(text)):
         text = text[: mention.start] + "," * (mention.end - mention.start) + text[mention.end :]
     tokens = re.findall(r"[^\W_][\w'’-]*|\S", text.lower())
