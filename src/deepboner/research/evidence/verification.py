@@ -162,7 +162,8 @@ def _by_drug(said: list[Clause], drugs: set[str]) -> dict[str | None, list[Claus
     for clause, names in zip(said, named, strict=True):
         if names:
             current = current | names if waiting else names
-        waiting = (waiting or bool(names)) and (clause.borrowed or not clause.stance)
+        says_nothing = (clause.borrowed or not clause.stance) and not re.search(r"\b\d", clause.text)
+        waiting = (waiting or bool(names)) and says_nothing
         for drug in current:
             parts[drug].append(clause)
     return parts

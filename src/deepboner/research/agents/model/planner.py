@@ -19,7 +19,6 @@ from deepboner.research.evidence.checks.terms import confirmed_drug
 from deepboner.research.evidence.conditions import condition_concept, find_conditions
 from deepboner.research.evidence.drugs import find_drugs
 from deepboner.research.plan import Plan, Query
-from deepboner.research.privacy import without_identifiers
 
 _MOST_SEARCHES = 3
 _EVERYDAY_WORD = 3.3
@@ -39,7 +38,7 @@ JOB = Job(Path(__file__).with_name("planner.md"), Understanding, max_output=350)
 
 async def plan(turn: Turn, built_in: Plan | None) -> tuple[Plan, list[Query]] | None:
     """`built_in` is None when the vocabularies alone made nothing of the question."""
-    question = await to_thread(without_identifiers, turn.state.question)
+    question = await to_thread(turn.typed_text, turn.state.question)
     prompt = {"question": question}
     key, bill = turn.caller.key(JOB, prompt), Bill()
     if kept := await turn.caller.recall(key, turn.meter):

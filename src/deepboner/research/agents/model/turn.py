@@ -12,6 +12,7 @@ from deepboner.research.evidence.screening import is_instruction
 from deepboner.research.evidence.sentences import sentences
 from deepboner.research.evidence.verification import Evidence
 from deepboner.research.plan import Plan
+from deepboner.research.privacy import for_hosted_model, without_identifiers
 from deepboner.research.state import State
 from deepboner.research.steering import admitted
 
@@ -59,6 +60,10 @@ class Turn:
         }
         named: dict[str, object] = {key: concept.name for key, concept in concepts.items() if concept}
         return named | ({"drugs": plan.drugs} if plan.drugs else {})
+
+    def typed_text(self, text: str) -> str:
+        """What someone typed, less what this model may not learn of a patient."""
+        return without_identifiers(text) if self.caller.may_read_patients else for_hosted_model(text)
 
     def may_show(self, record_id: str) -> bool:
         """A record that addresses a machine anywhere is kept from the model altogether."""

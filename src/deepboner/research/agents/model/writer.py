@@ -13,7 +13,6 @@ from deepboner.research.agents.model.turn import Turn, evidence_of, studies_of
 from deepboner.research.evidence.checks.languages import ENGLISH, language_named
 from deepboner.research.evidence.findings import Candidate, Passage
 from deepboner.research.evidence.verification import Evidence
-from deepboner.research.privacy import without_identifiers
 from deepboner.research.state import Statement
 
 _MOST_DRUGS = 6
@@ -92,7 +91,7 @@ async def answer(turn: Turn, question: str, passages: list[Passage]) -> list[Sta
         language = ENGLISH
     asked = {
         "language": language.name,
-        "question": (await to_thread(without_identifiers, question))[:_LONGEST_QUESTION],
+        "question": (await to_thread(turn.typed_text, question))[:_LONGEST_QUESTION],
     }
     reply, given = await turn.caller.ask_about(
         ANSWER_JOB,
