@@ -20,7 +20,7 @@ from deepboner.research.genetics.scoring import WEIGHTS_FILE, Scorer
 FOLDS = 5
 PATIENTS_OF_A_GENE = 20
 RIVALS, OTHERS = 500, 200
-RIDGE = 0.01
+RIDGE = 0.05
 
 
 @dataclass

@@ -90,7 +90,8 @@ def test_absent_in_a_label_negates_nothing(geneticist, label):
         "patient,HP:0001250,HP:0001251,HP:0002650\nA,1,0,1",
         "Finding,Not present\nSeizure,no\nAtaxia,yes\nScoliosis,no",
         "HPO,Befund\nHP:0001250,present\nHP:0001251,absent\nHP:0002650,present",
-        "| HPO id | Status |\n|---|---|\n| HP:0001250 | observed |\n| HP:0001251 | excluded |\n| HP:0002650 | observed |",
+        "| HPO id | Status |\n|---|---|\n| HP:0001250 | observed |\n"
+        "| HP:0001251 | excluded |\n| HP:0002650 | observed |",
     ],
 )
 def test_term_lists_as_people_write_them(geneticist, table):

@@ -31,6 +31,13 @@ def test_the_summary_leads_with_the_answer_and_fits_a_phone(result):
     assert len(text) < 1500
 
 
+def test_a_variant_in_a_gene_that_barely_fits_is_not_announced_as_the_answer(geneticist):
+    case = geneticist.open(
+        "global developmental delay, microcephaly, autism", [("a.vcf", vcf(record("FANCM", "2")))]
+    )
+    assert summary(geneticist.result(case))[0].text.startswith("No variant lies in a gene that fits")
+
+
 def test_the_report_holds_every_part_and_not_the_description(result):
     pages = pypdfium2.PdfDocument(export_case(result, "pdf", NOW).content)
     printed = " ".join(page.get_textpage().get_text_range() for page in pages)

@@ -40,6 +40,7 @@ class Fit:
         self.order = self.scores.gene_order()
         self._ranks = np.argsort(self.order) + 1
         self._has = self._profiles.implied[present].toarray() > 0
+        self._matches = self._has.sum(axis=0, dtype=np.int16)
         self._expects = self._profiles.implied[absent].toarray() >= _FREQUENT
         self._terms = [self._named(term) for term in present]
 
@@ -99,7 +100,9 @@ class Fit:
     def _diseases_of(self, gene: int) -> Indices:
         links = self._profiles.links(gene)
         diseases = self._profiles.link_disease[links]
-        return diseases[np.lexsort((-self.scores.links[links], self.scores.disease_tiers[diseases]))]
+        # The disease that is named should explain the patient, not fit one finding perfectly.
+        fit = self.scores.links[links] + self._matches[diseases]
+        return diseases[np.lexsort((-fit, self.scores.disease_tiers[diseases]))]
 
     def _near(self, diseases: Indices, matched: list[bool]) -> list[NearMatch]:
         """Through a direct parent; or, for a gene with nothing closer, through its most telling ancestor."""

@@ -51,7 +51,8 @@ def _answer(result: CaseResult) -> str:
     if result.variants and result.variants.candidates:
         best = result.variants.candidates[0]
         fit = wording.phenotype_fit(best, len(result.observed))
-        return f"With the variants, {best.gene} ranks first: {fit}; {wording.mode(best)}. {answer}"
+        doubt = "" if wording.fits_well(best) else " It fits the findings poorly."
+        return f"With the variants, {best.gene} ranks first: {fit}; {wording.mode(best)}.{doubt} {answer}"
     return answer
 
 
@@ -70,7 +71,7 @@ def _genes(matches: list[GeneMatch], in_tier: int) -> list[Part]:
     columns = [
         Column(title="Rank", numeric=True),
         Column(title="Gene"),
-        Column(title="Matched", width=1),
+        Column(title="Matched", width=1.7),
         Column(title="Reasoning", width=4),
     ]
     rows: list[list[Cell]] = [

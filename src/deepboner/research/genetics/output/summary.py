@@ -47,9 +47,9 @@ def _headline(result: CaseResult) -> str:
         best = result.variants.candidates[0]
         if not result.variants.has_frequencies:
             return "Without population frequencies, these variants are only a rough list"
-        if best.phenotype and best.phenotype.tier == 1:
+        if wording.fits_well(best):
             return f"{best.gene} leads on findings and variants together"
-        return "No variant lies in a gene that matches these findings"
+        return "No variant lies in a gene that fits these findings well"
     if not result.genes or result.genes[0].tier == 2:
         return "No gene matches these findings as given"
     leader = result.genes[0]

@@ -6,6 +6,8 @@ from deepboner.research.report.wording import count
 
 CAUTION = "A ranking for review by a clinician, not a diagnosis."
 
+_PLAUSIBLE_RANK = 200
+
 
 def term_with_words(term: PatientTerm) -> str:
     is_plain = term.words.casefold().removesuffix("s") in ("", term.name.casefold().removesuffix("s"))
@@ -24,7 +26,15 @@ def mode(candidate: VariantCandidate) -> str:
 def phenotype_fit(candidate: VariantCandidate, terms: int) -> str:
     if not (match := candidate.phenotype):
         return "no known link to these findings"
-    return f"matches {match.count} of {terms}" if match.tier == 1 else "tier two, through parent terms only"
+    if match.tier == 2:
+        return "tier two, through parent terms only"
+    return f"matches {match.count} of {terms}, rank {match.rank:,} by findings"
+
+
+def fits_well(candidate: VariantCandidate) -> bool:
+    """Some variant always comes first, even when none explains the patient."""
+    match = candidate.phenotype
+    return match is not None and match.tier == 1 and match.rank <= _PLAUSIBLE_RANK
 
 
 def funnel(variants: VariantRanking) -> str:
