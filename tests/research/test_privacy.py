@@ -83,7 +83,7 @@ def test_clinical_wording_is_not_taken_for_a_name(question):
 
 
 def test_a_hosted_model_gets_only_vocabulary_from_a_question_about_one_person():
-    question = "Our patient, a 54-year-old baker from tromsø whom everyone calls bibi, has gout. Does metformin help?"
+    question = "Our 54-year-old baker from tromsø, known as bibi, has gout. Does metformin help?"
     shown = for_hosted_model(question)
     assert "gout" in shown and "metformin help" in shown
     assert not [word for word in ("54", "baker", "tromsø", "bibi") if word in shown]

@@ -65,7 +65,8 @@ _TECHNICAL = re.compile(
     r"\w{4,}(?:tion|sion|ive|ical|ity|osis|itis|pathy|emia|ase|ment|ous|ary|ing|ized|ated)s?"
 )
 _PATIENT = re.compile(
-    rf"\b(?:(?:my|our|this) (?:\w+ )?(?:{_KIN})\b|(?:a|the) (?:proband|girl|boy|woman|man|baby|toddler|neonate)\b"
+    rf"\b(?:(?:my|our|this) (?:\w+ )?(?:{_KIN})\b"
+    r"|(?:a|the) (?:proband|girl|boy|woman|man|baby|toddler|neonate)\b"
     r"|\d{1,3}[ -]?(?:y/?o|y\.o|(?:year|yr|month|week|day)s?[ -]old)\b"
     r"|\baged? \d{1,3}\b(?! (?:and|or|to)\b|[-–+])"
     r"|\bs?he (?:has|had|is|was)\b|present(?:s|ed) with\b)",

@@ -21,7 +21,7 @@ _HEAD = re.compile(r" (?:with|without|due to|of)\b.*")
 
 
 def disease_of(match: GeneMatch) -> DiseaseMatch:
-    """The gene's own disease if that fits as well as a shared one, or else the best, narrowed to this gene."""
+    """The gene's own disease if it fits as well as a shared one, or else the best, narrowed to the gene."""
     best = match.diseases[0]
     own = (
         disease
