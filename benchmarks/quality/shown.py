@@ -29,24 +29,31 @@ def leading(reports: list[Report]) -> list[Finding]:
 
 
 def sample(reports: list[Report], seed: int, size: int = 100) -> list[str]:
+    """From records that have no label yet."""
+    with _LABELS.open(encoding="utf-8") as file:
+        seen = {row["record"] for row in csv.DictReader(file)}
+    fresh = [finding for finding in leading(reports) if finding.record not in seen]
     titles = {record.id: record.title for report in reports for record in report.records}
     return [
         f"{fingerprint(f)} {f.record} [{f.drug} | {f.condition} | {f.direction}] "
         f"{titles[f.record]}\n    {f.quote}"
-        for f in random.Random(seed).sample(leading(reports), size)
+        for f in random.Random(seed).sample(fresh, size)
     ]
 
 
 def measure(reports: list[Report]) -> list[Row]:
+    """Only the last sample counts: the reader was mended after each of the others."""
     with _LABELS.open(encoding="utf-8") as file:
-        labels = {row["reading"]: row["right"] == "yes" for row in csv.DictReader(file)}
+        labels = list(csv.DictReader(file))
     made = {fingerprint(f): f for report in reports for c in report.candidates for f in c.findings}
-    rows = []
-    for name, wanted in (
-        ("", lambda _: True),
-        (", those with a direction", lambda f: f.direction != "unclear"),
-    ):
-        marks = [float(right) for key, right in labels.items() if key in made and wanted(made[key])]
-        figure = f"{sum(marks):.0f} of {len(marks)}: {mean_with_interval([[mark] for mark in marks])}"
-        rows.append(Row(f"Findings shown that are right{name}", figure, "", "" if name else "92 of 100"))
-    return rows
+    last = [label for label in labels if label["sample"] == labels[-1]["sample"] and label["reading"] in made]
+    directed = [label for label in last if made[label["reading"]].direction != "unclear"]
+    return [
+        Row("Findings shown that are right", _share(last), "", "92 of 100"),
+        Row("The same, only those with a direction", _share(directed)),
+    ]
+
+
+def _share(labels: list[dict]) -> str:
+    marks = [label["right"] == "yes" for label in labels]
+    return f"{sum(marks)} of {len(marks)}: {mean_with_interval([[float(mark)] for mark in marks])}"

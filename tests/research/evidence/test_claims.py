@@ -23,6 +23,8 @@ CLAIMS = {
     "no_effect": [
         "Metformin did not reduce pain.",
         "Metformin was not useful.",
+        "The absence of an improvement in survival with metformin was clear.",
+        "Although metformin lowered pain, the difference never reached significance.",
         "We were unable to demonstrate any clinical or biochemical sign of efficacy of metformin.",
         "Metformin was no better than placebo.",
         "Metformin failed to improve survival.",
@@ -51,6 +53,8 @@ CLAIMS = {
     None: [
         "We tested whether metformin reduces pain.",
         "Does metformin improve survival?",
+        "Many have studied the effectiveness of metformin.",
+        "Aspirin is an effective alternative to metformin.",
         "Aspirin reduced pain more than metformin.",
         "Nausea was more frequent with metformin than with placebo.",
         "Adverse events were more common with metformin.",

@@ -125,7 +125,7 @@ class Arms:
         return Claim(drug, direction, self.clause, comparator=rival, caveats=caveats)
 
     def _denies_effect(self) -> bool:
-        """With no control in sight, whether "no difference" is about the drug, and not two kinds of patient."""
+        """With no control in sight, whether "no difference" is about the drug, and not its patients."""
         if self.clause.movement == "alike" or self.clause.reference:
             return False
         if re.search(r"unaffected by|no (?:loss|decline|waning)|regardless|irrespective", self._words):

@@ -79,6 +79,14 @@ def claims(text: str, mentions: list[Mention], setting: Setting) -> Iterator[Cla
             subjects = carried
         carried = subjects
         if clause.movement:
+            named = {mention.drug for mention in mentions if clause.start <= mention.start < clause.end}
+            # Bare figures cannot be told apart when a drug that is not a subject has some of them.
+            if (
+                clause.from_figures
+                and named - {subject.drug for subject in subjects} - set(setting.background)
+                and not clause.reference
+            ):
+                continue
             rivals = [mention for mention in mentions if within(mention.start, clause.reference)]
             arms = Arms(text, masked, clause, subjects, rivals, setting)
             yield from arms.claims(implied=None if mentions else setting.implied)
@@ -97,6 +105,8 @@ def _acts(text: str, masked: str, clause: Clause, mention: Mention) -> bool:
             mention.start < clause.verb[0] and not within(mention.start, clause.outcome)
         )
     if mention.start < clause.verb[0]:
+        if re.fullmatch(r"favou?r\w*|in favou?r of", masked[slice(*clause.verb)]):
+            return False
         if re.search(r"\b(?:of which|whose|only)\b.*,|, only\b", masked[mention.end : clause.verb[0]]):
             return False
         return not re.search(

@@ -28,7 +28,7 @@ _CONTRAST = re.compile(
     r"|,(?= (?:with no|suggesting|indicating))"
 )
 _JOINT = re.compile(r",? and\b|,(?= )")
-_CONCESSION = re.compile(r"\s*(?:although|though|while|whereas|despite)\b[^,]*,")
+_CONCESSION = re.compile(r"(?:[\w ]{0,20}, )?(?:although|though|while|whereas|despite)\b[^,]*,")
 _NO_OBJECT = re.compile(
     r"\s*(?:\w+ly )?(?:$|[,.]|in (?:the |both |all )?(?:[\w-]+ ){0,3}(?:groups?|arms?|patients|subjects)\b|"
     r"(?:by|from|to|with|after|at|during|over|than|compared|more|less|among|for the|versus|following|under|"

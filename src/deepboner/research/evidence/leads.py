@@ -42,6 +42,7 @@ def leads(paper: Paper, topic: Topic, read: set[str]) -> Iterator[Lead]:
             continue
         for mention in mentions:
             studied = is_trial and mention.drug in paper.tested and mention.drug in paper.studied
+            studied = studied and not _is_about_another(paper, topic, sentence)
             if mention.drug not in done and (
                 studied or _is_called_treatment(paper, topic, sentence, mention)
             ):
@@ -71,8 +72,16 @@ def _is_called_treatment(paper: Paper, topic: Topic, sentence: Sentence, mention
         return not cue("topics.arose").search(words)
     if topic.standing != "main" or paper.study.design in ("laboratory", "case_report"):
         return False
+    title = paper.words(paper.sentences[0])
+    is_on_treatment = cue("topics.treatment").search(title) or cue("topics.reports_help").search(title)
+    if not is_on_treatment and not spans:
+        return False
+    return not cue("topics.arose").search(words) and not _is_about_another(paper, topic, sentence)
+
+
+def _is_about_another(paper: Paper, topic: Topic, sentence: Sentence) -> bool:
     at = sentence.start
-    others = (
-        is_other(topic, paper.folded, (at + c.start, at + c.end)) for c in find_conditions(sentence.text)
+    spans = ((at + found.start, at + found.end) for found in find_conditions(sentence.text))
+    return not topic.named_in(at, sentence.end) and any(
+        is_other(topic, paper.folded, span, strict=True) for span in spans
     )
-    return not cue("topics.arose").search(words) and not any(others)

@@ -18,6 +18,7 @@ CODE = re.compile(r"\b([A-Z]{2,5})[- ]?\d{3,7}[A-Z]?\b(?![-.]\d| ?(?:mg|%))")
 _BEFORE_DOSE = re.compile(
     r"(?: ?\(\w+\))?[ ,(]*(?:(?:at|in|an?|oral|daily|doses?|dosage|of|up to|was|given|n ?= ?\d+)[ ,;)]+)*"
 )
+_LIST = re.compile(r"(?<= )(?:[a-z]{6,}(?:, |/)){0,3}[a-z]{6,}(?:/|,? or )$")
 _DEFINITION = re.compile(r"(?: [a-z]{4,15})? ?[(\[]([A-Za-z][A-Za-z0-9-]{1,9})[)\];,]")
 
 
@@ -55,9 +56,14 @@ def dose_span(folded: str, mention: Mention) -> tuple[int, int] | None:
 
 def was_tested(folded: str, mention: Mention) -> bool:
     """False for a drug that had failed, that everybody took, or that caused the trouble."""
-    return not (
-        cue("mentions.not_tested_after").match(folded, mention.end + 1)
-        or cue("mentions.not_tested_before").search(folded[max(0, mention.start - 60) : mention.start])
+    if cue("mentions.not_tested_after").match(folded, mention.end + 1):
+        return False
+    before = folded[max(0, mention.start - 90) : mention.start]
+    # What is said of the first drug of a list holds for the rest.
+    listed = _LIST.search(before)
+    return not any(
+        cue("mentions.not_tested_before").search(text[-60:])
+        for text in {before, before[: listed.start()] if listed else ""}
     )
 
 

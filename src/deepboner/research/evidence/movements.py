@@ -138,6 +138,11 @@ def _is_only_measured(words: str, head: re.Match[str]) -> bool:
 def _is_asserted(words: str, change: re.Match[str]) -> bool:
     """False for "patients with elevated cholesterol", "those who responded" and "a drug for preventing"."""
     word, before = change[0].split()[0], words[: change.start()]
+    if before.endswith(("may ", "might ", "would ")) and word == "benefit":
+        return False
+    # In "was significant compared with the slight fall on placebo" the fall is the other arm's.
+    if re.search(r"\b(?:was|were)\b.*\b(?:compared (?:with|to)|than) (?:[\w-]+ ){0,4}$", before):
+        return False
     if before.endswith("-") or words.startswith(("-", " dose"), change.end()):
         return False
     if re.search(r"\b(?:(?:who|whose|if|when)(?: \w+){0,2}|or) $", before[-40:]) and not is_negated(

@@ -16,6 +16,10 @@ from deepboner.research.evidence.study import Study, describe_study
 from deepboner.research.evidence.wording import cue, fold
 
 _TAKING = re.compile(r" in .{3,80} (?:treated with|receiving|taking|on) $")
+_PARTNER = re.compile(
+    r"\bafter $|"
+    r"\w (?:in combination|combined) with $|\bcombin(?:ed|ation) (?!of|therapy|with).{3,50} and $"
+)
 _WITH_PLACEBO = re.compile(r"(?: plus | ?\+ ?)placebo")
 
 
@@ -109,6 +113,8 @@ class Paper:
         dismissed |= {m.drug for m in mentions[1:] if _TAKING.search(words, mentions[0].end, m.start)} - {
             mention.drug for mention in mentions[:1]
         }
+        # In "A in combination with B" it is A that is on trial.
+        dismissed |= {m.drug for m in mentions if counts[m.drug] == 1 and _PARTNER.search(words, 0, m.start)}
         return dismissed | {m.drug for m in self.mentions if self._is_in_control_arm(m)}
 
     def _is_in_control_arm(self, mention: Mention) -> bool:
@@ -143,8 +149,8 @@ class Paper:
             return set()
         if cue("study.not_efficacy").search(self.words(title)) and not self.study.placebo:
             return set()
-        if self.study.design == "randomised_trial" and self.tested:
-            return set(self.tested)
+        if self.study.design == "randomised_trial":
+            return set(self.tested) or {drug for drug in counts if counts[drug] > 3} - self.background
         if self.study.design in ("review", "meta_analysis") or len(counts) == 1:
             return set(counts) - self.background
         if (titled := self.titled - self.background) and self.study.design != "controlled_study":

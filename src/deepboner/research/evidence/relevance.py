@@ -9,11 +9,19 @@ from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.outcomes import measures, polarity
 from deepboner.research.evidence.paper import Paper
 from deepboner.research.evidence.sentences import Sentence
-from deepboner.research.evidence.topics import Topic, is_caused, is_other, is_treated
+from deepboner.research.evidence.topics import Topic, is_caused, is_other, is_treated, pattern_of
 from deepboner.research.evidence.wording import cue
 
 _CAUSES = re.compile(
     r"(?: \(\w+\))?[ -](?:\w+ )?(?:induce[ds]|associated|related|evoked|cause[ds]?) (?:[\w-]+ ){0,2}"
+)
+_EFFECT_ON = re.compile(
+    r"\b(?:effects?|impact|influence) of .{3,120}? on ((?:(?! in | among | of patients)[^:.\n]){3,100})"
+)
+# A condition named further on than this is a remark, and not the outcome.
+_MOST_OUTCOME_CHARACTERS = 90
+_TASK = re.compile(
+    r"\b(?:in|at) (?:raising|increasing|lowering|suppressing|inhibiting) ((?:(?! in ).){3,80})"
 )
 _VERDICT = re.compile(
     r"effective(?!ly)|efficac|benefi|superior|inferior|useful|helpful|active|activity|success|futil"
@@ -26,7 +34,8 @@ def blamed_drugs(paper: Paper, topic: Topic) -> set[str]:
     title = paper.sentences[0]
     words = paper.words(title)
     reports_harm = cue("topics.reports_harm").search(words) and not cue("topics.reports_help").search(words)
-    if reports_harm and any(
+    compares_harm = cue("topics.incidence_with").search(words)
+    if (reports_harm or compares_harm) and any(
         not is_treated(paper.folded, span) for span in topic.named_in(title.start, title.end)
     ):
         blamed |= {mention.drug for mention in paper.mentions_in(title)}
@@ -45,6 +54,25 @@ def _is_put_down_to(paper: Paper, between: str) -> bool:
     # In a trial, "pain after ketamine" is the outcome.
     return paper.study.design == "case_report" or bool(
         re.search(r"induced|caused|due|secondary|associated", between)
+    )
+
+
+def is_side_study(paper: Paper, topic: Topic) -> bool:
+    """A study of safety, or one with a title such as "Effect of the drug on platelet size"."""
+    if paper.study.species != "human":
+        return False
+    title = paper.sentences[0]
+    words = paper.words(title)
+    if cue("study.about_safety").search(words) and not cue("study.about_efficacy").search(words):
+        return True
+    aim = _EFFECT_ON.search(paper.folded, title.start, title.end)
+    if aim is None or topic.named_in(*aim.span(1)):
+        return False
+    return not (
+        polarity(aim[1])
+        or measures(topic.description, own=True).search(aim[1])
+        or cue("outcomes.general_outcomes").search(aim[1])
+        or (topic.aspect and pattern_of(topic.aspect).search(aim[1]))
     )
 
 
@@ -67,13 +95,33 @@ def is_relevant(
         return False
     if not own and not named and _names_other_condition(paper, topic, sentence, clause.outcome):
         return False
-    if claim.direction == "harm" and not _shows_harm(masked, claim, named or own):
+    is_remark = not spans and paper.study.design in ("laboratory", "review", "unknown")
+    if is_remark and _names_other_condition(paper, topic, sentence, (clause.outcome[1], clause.end)):
         return False
-    study = paper.study
+    if claim.direction == "harm" and not _shows_harm(paper, masked, claim, named or own):
+        return False
+    return _is_of_condition(paper, topic, masked, claim, spans)
+
+
+def _is_of_condition(paper: Paper, topic: Topic, masked: str, claim: Claim, spans: tuple[Span, ...]) -> bool:
+    """How plainly the outcome must name the condition depends on what the paper is about."""
+    clause, study = claim.clause, paper.study
+    outcome = masked[slice(*clause.outcome)]
+    own = bool(measures(topic.description, own=True).search(outcome))
+    named = any(within(start, clause.outcome) for start, _ in spans)
+    # "More effective in raising gastric pH" is a verdict on that alone.
+    if (task := _TASK.search(masked, *clause.outcome)) and not own and not polarity(task[1]):
+        return any(within(start, task.span(1)) for start, _ in spans) and topic.standing == "main"
     if study.design == "review" or (study.design == "unknown" and not study.size):
         return _is_stated_by_review(paper, topic, masked, claim, spans)
     if topic.standing != "main":
-        return named or (own and bool(spans))
+        near = any(0 <= start - clause.outcome[0] < _MOST_OUTCOME_CHARACTERS for start, _ in spans)
+        return (named and near) or (own and bool(spans))
+    if is_side_study(paper, topic):
+        efficacy = (
+            "efficac" in masked[clause.start : clause.end] or "effective" in masked[slice(*clause.verb)]
+        )
+        return own or efficacy or bool(cue("outcomes.core").search(outcome))
     return named or own or _is_implied(paper, topic, masked, claim, spans)
 
 
@@ -135,9 +183,11 @@ def _is_general(outcome: str, claim: Claim) -> bool:
     ) or (len(outcome.strip(" .,")) < 3)
 
 
-def _shows_harm(masked: str, claim: Claim, is_condition: bool) -> bool:
+def _shows_harm(paper: Paper, masked: str, claim: Claim, is_condition: bool) -> bool:
     """A wrong `harm` is costly, so it needs the condition itself, and a test or plain words."""
     clause = claim.clause
+    if cue("changes.better").search(paper.words(paper.sentences[0])) and clause.movement != "worse":
+        return False
     is_core = is_condition or cue("outcomes.core").search(masked, *clause.outcome)
     is_plain = (
         len(masked[slice(*clause.outcome)].split()) <= 10 and "ratio" not in masked[slice(*clause.outcome)]

@@ -9,17 +9,14 @@ from deepboner.research.evidence.claims import claims, is_aim
 from deepboner.research.evidence.clauses import Span, mask_brackets
 from deepboner.research.evidence.estimates import effect_span
 from deepboner.research.evidence.findings import Caveat, Direction
-from deepboner.research.evidence.outcomes import content_words, measures, polarity
+from deepboner.research.evidence.outcomes import content_words, measures
 from deepboner.research.evidence.paper import Paper
-from deepboner.research.evidence.relevance import blamed_drugs, is_relevant
+from deepboner.research.evidence.relevance import blamed_drugs, is_relevant, is_side_study
 from deepboner.research.evidence.sentences import Sentence
 from deepboner.research.evidence.topics import Topic, pattern_of
 from deepboner.research.evidence.wording import cue
 
 _DEFINED_AS = re.compile(r"(?: \w+)?(?: (?:was|were|is|included)|:)(?! not| met) ([^.;,]{4,120})")
-_EFFECT_ON = re.compile(
-    r"\b(?:effects?|impact|influence) of .{3,120}? on ((?:(?! in | among | of patients)[^:.\n]){3,100})"
-)
 
 
 @dataclass(frozen=True)
@@ -29,6 +26,8 @@ class Result:
     outcome: Span | None
     primary: bool
     concluding: bool
+    direct: bool
+    """The outcome is the condition itself, a measure of it, or one that matters in any condition."""
     on_aspect: bool
     hedged: bool
     has_figures: bool
@@ -117,6 +116,7 @@ def _quotability(result: Result) -> tuple[bool, ...]:
         result.primary,
         result.sentence.section not in ("title", "full_text"),
         "active_comparator" not in claim.caveats,
+        result.direct or result.concluding,
         bool(claim.comparator and tested and result.outcome and result.has_figures),
         result.concluding,
         not result.hedged,
@@ -135,6 +135,9 @@ def _result(paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, primar
     matches_primary = bool(primary) and len(primary & content_words(outcome)) >= min(
         len(primary), max(2, len(primary) // 2)
     )
+    is_marker = paper.study.species == "human" and cue("outcomes.markers").search(outcome)
+    is_side_issue = is_marker or is_side_study(paper, topic)
+    names_it = topic.named_in(sentence.start + clause.outcome[0], sentence.start + clause.outcome[1])
     result = Result(
         sentence,
         claim,
@@ -142,39 +145,23 @@ def _result(paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, primar
         primary=not secondary
         and bool(cue("changes.primary").search(own) or (matches_primary and not concluding)),
         concluding=concluding,
+        direct=bool(
+            names_it
+            or measures(topic.description, own=True).search(outcome)
+            or cue("outcomes.core").search(outcome)
+        ),
         on_aspect=bool(topic.aspect and pattern_of(topic.aspect).search(outcome)),
         hedged=bool(cue("changes.hedge").search(words, clause.start, clause.verb[1])),
         has_figures=effect_span(own) is not None,
     )
     if (cue("study.subgroup").search(words) and not concluding) or cue("study.subgroup").search(own):
         result = result.with_claim(caveat="subgroup")
-    if (secondary and not cue("changes.primary").search(own)) or _is_side_issue(paper, topic, outcome):
+    if (secondary and not cue("changes.primary").search(own)) or is_side_issue:
         result = result.with_claim(caveat="secondary_outcome")
     pooled_hedge = result.hedged and paper.study.design == "meta_analysis"
     if pooled_hedge or cue("study.low_certainty").search(words):
         result = result.with_claim(caveat="low_certainty")
     return result
-
-
-def _is_side_issue(paper: Paper, topic: Topic, outcome: str) -> bool:
-    """A marker, a study of safety, or a title such as "Effect of the drug on platelet size"."""
-    if paper.study.species != "human":
-        return False
-    title = paper.sentences[0]
-    words = paper.words(title)
-    if cue("outcomes.markers").search(outcome) or (
-        cue("study.about_safety").search(words) and not cue("study.about_efficacy").search(words)
-    ):
-        return True
-    aim = _EFFECT_ON.search(paper.folded, title.start, title.end)
-    if aim is None or topic.named_in(*aim.span(1)):
-        return False
-    return not (
-        polarity(aim[1])
-        or measures(topic.description, own=True).search(aim[1])
-        or cue("outcomes.general_outcomes").search(aim[1])
-        or (topic.aspect and pattern_of(topic.aspect).search(aim[1]))
-    )
 
 
 def _outcome_name(words: str, span: Span) -> Span | None:

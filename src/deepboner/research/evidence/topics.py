@@ -163,6 +163,8 @@ def _is_denied(folded: str, span: Span) -> bool:
     longer = cue("topics.homonyms").search(folded, max(0, span[0] - 24), span[1])
     if longer and longer.start() < span[0]:
         return True
+    if folded.startswith((" vaccin", " virus vaccin"), span[1]):
+        return True
     return bool(cue("topics.denied").search(folded[max(0, span[0] - 45) : span[0]]))
 
 
@@ -183,7 +185,10 @@ def _standing(topic: Topic, folded: str, parts: list[Sentence], others: list[Con
     procedure = cue("topics.procedure").search(folded, lead.start, lead.end)
     if not here:
         return "passing" if rivals or procedure or not _is_throughout(topic, folded, parts) else "main"
-    if not all(_is_population(folded, span) for span in here) or not (rivals or procedure):
+    objects = [span for span in here if not _is_population(folded, span)]
+    # A title names what was treated first, and whom it was treated in after.
+    comes_first = objects and (not rivals or objects[0] < min(rivals) or is_treated(folded, objects[0]))
+    if comes_first or not (rivals or procedure):
         return "main"
     treats_other = procedure or any(not _is_population(folded, span) for span in rivals)
     treats_own = measures(topic.description, own=True).search(folded, lead.start, min(here)[0])
