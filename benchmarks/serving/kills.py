@@ -102,7 +102,7 @@ async def run(kills, *, seed=0, postgres=None, patience=180):
 
 
 async def _kill(deployment, people, kills, roles, activity):
-    """Moments are drawn by work done and not by the clock, so a slow machine is tried as hard as a fast one."""
+    """Moments are drawn by work done and not by the clock, so that a slow machine is tried as hard."""
     chance = people.chance
     running = {role: await deployment.start(role, ready=False) for role in roles}
     for _ in range(kills):

@@ -54,7 +54,7 @@ async def open_serving_bot(
             stack.push_async_callback(platform.stop)
         background = await stack.enter_async_context(open_background(process))
         await stack.enter_async_context(open_metrics(services))
-        await process.survivors(trust_silence=False)
+        await process.survivors()
         background.run(workflows.dispatch())
         for platform in platforms:
             station = Station(platform.name, platform, durable=True)

@@ -5,7 +5,10 @@ import json
 import os
 import shutil
 import signal
+import sqlite3
+import sys
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -183,6 +186,31 @@ async def test_a_dead_workers_session_is_taken_over_from_another_machine(each_da
     sources.restore()
     await site.start("worker")
     await _report(slack, thread)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="It limits the size of another process's files.")
+async def test_a_full_disk_is_named_and_the_work_goes_on_once_there_is_room(site, slack, sources):
+    import resource
+
+    serve = await site.start("serve")
+    sources.fail("pubmed", "hang")
+    thread = await _ask(slack)
+    await until(lambda: sources.asked("pubmed"))
+    room = resource.prlimit(serve.pid, resource.RLIMIT_FSIZE)
+    # The database's log is already longer than this, and the process's own log is far shorter.
+    resource.prlimit(serve.pid, resource.RLIMIT_FSIZE, (100_000, room[1]))
+    unstored = await slack.mention(QUESTION, by="bob")
+    await serve.logged("not acknowledged")
+    assert "is full" in serve.log and unstored.ack_seconds is None
+    resource.prlimit(serve.pid, resource.RLIMIT_FSIZE, room)
+    sources.restore()
+    await slack.redeliver(unstored)
+    await _report(slack, thread)
+    await _report(slack, await slack.thread_of(unstored))
+    assert await serve.end() == 0
+    with closing(sqlite3.connect(site.folder / "home" / "deepboner.sqlite")) as database:
+        assert database.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
 
 
 @pytest.mark.slow

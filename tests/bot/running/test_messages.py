@@ -8,13 +8,13 @@ from tests.standins.memory import MemoryPlatform, until
 
 
 async def test_a_message_delivered_again_starts_one_session(each_database, counting, running, chat):
-    message = chat.message("a\0", mentions_bot=True)
+    message = chat.message("a\0\ud83d", mentions_bot=True)
     for _ in range(2):
         async with running() as bot:
             await chat.desk.receive(message)
             await chat.desk.receive(message)
             await bot.settled()
-    assert [post.text for post in chat.posts] == ["a\0", "1", "2", "3"]
+    assert [post.text for post in chat.posts] == ["a\0?", "1", "2", "3"]
 
 
 async def test_colleagues_talk_is_not_stored(counting, bot, chat):

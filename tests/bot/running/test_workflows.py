@@ -66,6 +66,20 @@ async def test_forgotten_text_is_in_no_file_while_the_bot_runs_on(counting, bot,
 
 
 @pytest.mark.slow
+async def test_a_workflow_whose_end_was_not_recorded_strands_no_session(counting, sources, chat):
+    counting.hold("a", 2)
+    async with open_serving_bot(Settings(), [chat]) as bot:
+        thread = await chat.mention("a")
+        await until(lambda: ("a", 2) in counting.steps)
+        for name, change in (("step", "INSERT ON operation_outputs"), ("end", "INSERT ON workflow_output")):
+            refuse = f"CREATE TRIGGER no_{name} BEFORE {change} BEGIN SELECT RAISE(ABORT, 'no room'); END"
+            await bot.services.database.execute(sa.text(refuse))
+        counting.release("a", 2)
+        await chat.wait_for(thread, "3")
+    assert chat.texts(thread) == ["a", "1", "2", "3"]
+
+
+@pytest.mark.slow
 async def test_jobs_run_on_schedule(each_database, sources, monkeypatch):
     ran = asyncio.Event()
 

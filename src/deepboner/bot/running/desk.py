@@ -27,8 +27,10 @@ class StationDesk:
         self._station = station
 
     async def receive(self, message: Incoming) -> None:
+        # Half an emoji, as some clients cut them, cannot be stored.
+        whole = message.text.encode(errors="replace").decode()
         try:
-            await self._store(message)
+            await self._store(message.model_copy(update={"text": whole}))
         except DatabaseUnavailable as error:
             log.error("A message was not stored, and so not acknowledged. %s", error)
             raise

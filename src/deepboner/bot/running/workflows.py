@@ -8,14 +8,15 @@ import asyncio
 import concurrent.futures
 import logging
 import time
-from collections.abc import AsyncIterator, Callable, Coroutine
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Coroutine, Iterator
+from contextlib import asynccontextmanager, contextmanager
 from datetime import datetime
 from functools import partial
 from typing import Any
 
 import sqlalchemy as sa
 from dbos import DBOS, EnqueueOptions, ScheduleInput
+from dbos import error as dbos_error
 
 from deepboner.bot.conversation.jobs import JOBS
 from deepboner.bot.operating.housekeeping import HOUSEKEEPING
@@ -23,7 +24,7 @@ from deepboner.bot.running.steps import Steps
 from deepboner.bot.services import Services
 from deepboner.bot.store.deleting import workflow_id
 from deepboner.bot.store.errors import persistently
-from deepboner.bot.store.processes import DEAD_AFTER_SECONDS, Process
+from deepboner.bot.store.processes import Process
 from deepboner.bot.store.queue import advancing
 from deepboner.bot.store.tables import sessions
 
@@ -51,6 +52,8 @@ class Workflows:
         self._tasks: set[asyncio.Task[Any]] = set()
         self._closing = False
         self._enqueued: set[str] = set()
+        self._running: set[str] = set()
+        self._idle_before: set[str] = set()
 
     def launch(self, engine: sa.Engine) -> None:
         DBOS(
@@ -68,12 +71,14 @@ class Workflows:
         # Sessions count their own crashes, and end with an apology.
         @DBOS.workflow(name=_SESSION_WORKFLOW, max_recovery_attempts=None)
         def session(session_id: str, run: int) -> None:
-            while DBOS.run_step({"name": "advance"}, self._on_loop, self._steps.advance, session_id, run):
-                pass
+            with self._listed_as_running():
+                while DBOS.run_step({"name": "advance"}, self._on_loop, self._steps.advance, session_id, run):
+                    pass
 
         @DBOS.workflow(name="job")
         def job(_scheduled: datetime, name: Any) -> None:
-            DBOS.run_step({"name": "run"}, self._on_loop, self._run_job, name)
+            with self._listed_as_running():
+                DBOS.run_step({"name": "run"}, self._on_loop, self._run_job, name)
 
         if not self._advances:
             DBOS.listen_queues([])
@@ -93,12 +98,11 @@ class Workflows:
 
     async def dispatch(self) -> None:
         """Keep DBOS's queue in line with the sessions table, which is the truth. Runs until cancelled."""
-        reviewed = in_touch_since = time.monotonic() - _REVIEW_SECONDS
+        review_at = 0.0
         while True:
-            if (gap := time.monotonic() - reviewed) >= _REVIEW_SECONDS:
-                in_touch_since = time.monotonic() if gap > DEAD_AFTER_SECONDS / 2 else in_touch_since
-                reviewed = time.monotonic()
-                await self._review(trust_silence=reviewed - in_touch_since > DEAD_AFTER_SECONDS / 3)
+            if time.monotonic() >= review_at:
+                await self._review()
+                review_at = time.monotonic() + _REVIEW_SECONDS
             rows = await persistently(lambda: self._services.database.rows(advancing(sessions.c.durable)))
             if new := [row for row in rows if workflow_id(row.id, row.run) not in self._enqueued]:
                 await self._in_thread(self._enqueue, new)
@@ -113,16 +117,21 @@ class Workflows:
             task.cancel()
         await asyncio.gather(self._in_thread(destroy), *self._tasks, return_exceptions=True)
 
-    async def _review(self, *, trust_silence: bool) -> None:
+    async def _review(self) -> None:
         # In this order: a worker is listed as alive before it takes any work.
         unfinished = await self._in_thread(self._unfinished)
-        living = await persistently(lambda: self._process.survivors(trust_silence=trust_silence))
+        living = await persistently(self._process.survivors)
         if unfinished is None:
             return
         self._enqueued = set(unfinished)
         if dead := {worker for worker in unfinished.values() if worker and worker not in living}:
             log.warning("Taking over the work of dead processes: %s.", ", ".join(dead))
             await self._in_thread(DBOS.recover_workflows, list(dead))
+        # On a full disk DBOS cannot record that a workflow has ended, and would take it for running for ever.
+        idle = {name for name, worker in unfinished.items() if worker == self._process.id} - self._running
+        if stranded := idle & self._idle_before:
+            await self._in_thread(DBOS.delete_workflows, list(stranded))
+        self._idle_before = idle
 
     def _unfinished(self) -> dict[str, str | None]:
         """Each workflow with the worker that runs it. Finished ones are of no use, and are deleted."""
@@ -148,6 +157,14 @@ class Workflows:
         if self._advances:
             DBOS.wake_queue(_QUEUE)
 
+    @contextmanager
+    def _listed_as_running(self) -> Iterator[None]:
+        self._running.add(name := str(DBOS.workflow_id))
+        try:
+            yield
+        finally:
+            self._running.discard(name)
+
     async def _run_job(self, name: str) -> bool:
         if job := self._jobs.get(name):
             await job.run(self._services)
@@ -158,7 +175,7 @@ class Workflows:
         threads = concurrent.futures.ThreadPoolExecutor(1)
         try:
             return await self._loop.run_in_executor(threads, call, *arguments)
-        except sa.exc.DBAPIError:
+        except (sa.exc.SQLAlchemyError, dbos_error.DBOSException):
             log.exception("The queue could not be updated, and will be tried again.")
             return None
         finally:

@@ -1,6 +1,7 @@
 """Which processes are alive, and which of them holds each station."""
 
 import secrets
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from deepboner.bot.store.tables import processes, stations
 
 HEARTBEAT_SECONDS = 3
 DEAD_AFTER_SECONDS = 30
+_OUTAGE_SECONDS = DEAD_AFTER_SECONDS / 2
 
 
 class Process:
@@ -24,24 +26,30 @@ class Process:
         self._database = database
         self._folder = folder
         self._slots = slots
+        self._last_beat = time.time()
+        self._back_in_touch = 0.0
 
     async def beat(self) -> None:
         now = self._database.now
         insert = self._database.insert(processes).values(id=self.id, slots=self._slots, seen=now)
         async with self._database.write(urgent=True, flushed=False) as connection:
             await connection.execute(insert.on_conflict_do_update(index_elements=["id"], set_={"seen": now}))
+        if time.time() - self._last_beat > _OUTAGE_SECONDS:
+            self._back_in_touch = time.time()
+        self._last_beat = time.time()
 
     async def survivors(self, *, trust_silence: bool = True) -> set[str]:
-        """Strike off the dead, which frees their stations, and return the living.
-
-        After an outage of the database everyone has been silent, so silence proves nothing for a while.
-        """
+        """Strike off the dead, which frees their stations, and return the living."""
         silent = processes.c.seen < self._database.now - DEAD_AFTER_SECONDS
-        living = set()
-        for row in await self._database.rows(sa.select(processes.c.id, silent.label("silent"))):
-            if row.id != self.id and ((row.silent and trust_silence) or self._lock_is_free(row.id)):
+        rows = await self._database.rows(sa.select(processes.c.id, silent.label("silent")))
+        # After an outage of the database, or a laptop's sleep, everyone has been silent. It proves nothing.
+        in_touch = self._back_in_touch < time.time() - _OUTAGE_SECONDS < self._last_beat
+        living = {self.id}
+        for row in rows:
+            if row.id != self.id and (
+                self._has_died_here(row.id) or (row.silent and trust_silence and in_touch)
+            ):
                 await self._database.execute(sa.delete(processes).where(processes.c.id == row.id))
-                self.lock_file(row.id).unlink(missing_ok=True)
             else:
                 living.add(row.id)
         return living
@@ -50,6 +58,7 @@ class Process:
         """Take the station if it is free, and say whether this process holds it."""
         holder = sa.select(stations.c.process_id).where(stations.c.name == station)
         if await self._database.scalar(holder) is None:
+            await self.beat()
             listed = sa.select(sa.literal(station), processes.c.id).where(processes.c.id == self.id)
             insert = self._database.insert(stations).from_select(["name", "process_id"], listed)
             await self._database.execute(insert.on_conflict_do_nothing())
@@ -58,15 +67,17 @@ class Process:
     def lock_file(self, process_id: str) -> Path:
         return self._folder / f"{process_id}.lock"
 
-    def _lock_is_free(self, process_id: str) -> bool:
+    def _has_died_here(self, process_id: str) -> bool:
         path = self.lock_file(process_id)
         try:
             if not path.exists():
                 return False
             with FileLock(path, timeout=0):
-                return True
+                pass
+            path.unlink(missing_ok=True)
         except (Timeout, PermissionError):
             return False
+        return True
 
 
 @asynccontextmanager
