@@ -1,10 +1,14 @@
 import json
+import threading
 
 import pytest
 
 from deepboner.bot.conversation.cases.opening import brings_a_case, by_keyword, describes_a_case
 from deepboner.bot.conversation.cases.uploads import MOST_BYTES
 from deepboner.bot.messages import Upload
+from deepboner.research.genetics import geneticist
+from tests.standins import vcf
+from tests.standins.memory import PATIENCE, until
 from tests.standins.patient import FILES, FINDINGS, IDS
 
 FIRST = "MECP2 ranks first, matching 4 of 5 findings"
@@ -102,3 +106,22 @@ async def test_a_case_counts_against_the_daily_limit_and_its_edits_do_not(runnin
     assert "added Ataxia" in "".join(chat.texts(thread))
     assert "daily limit" in chat.texts(thread)[-1]
     assert "daily limit" in chat.posts[-1].text and not chat.cards(second)
+
+
+async def test_other_threads_are_answered_while_a_large_vcf_is_read(bot, chat, case, monkeypatch):
+    reading, go_on = threading.Event(), threading.Event()
+    filter_variants = geneticist.filter_variants
+
+    def held_up(*arguments):
+        reading.set()
+        go_on.wait(PATIENCE)
+        return filter_variants(*arguments)
+
+    monkeypatch.setattr(geneticist, "filter_variants", held_up)
+    large = vcf.vcf(vcf.record("MECP2"), header=(vcf.CSQ, *[f"##remark={'x' * 1000}"] * 2100))
+    await chat.send("", case, files={"exome.vcf": large})
+    await until(reading.is_set)
+    await chat.wait_for(await chat.mention(IDS, by="bob"), FIRST)
+    assert "Reading the files" in chat.texts(case)[-1]
+    go_on.set()
+    await chat.wait_for(case, "added a VCF")

@@ -33,6 +33,7 @@ FOR_THE_BOT = [
 AMONG_COLLEAGUES = [
     "add me to the meeting",
     "add milk",
+    "there is a paper on scoliosis",
     "add Maria",
     "does she have seizures?",
     "what medication is she on?",
@@ -125,9 +126,10 @@ async def test_treatments_are_researched_in_the_thread_and_the_case_stays_open(c
     assert "Deleted" in await say("forget", case)
 
 
-async def test_a_research_question_in_a_dm_follows_a_case(say):
+@pytest.mark.parametrize("question", ["She has fibromyalgia. What drugs help?", "pregabalin in fibromyalgia"])
+async def test_a_research_question_in_a_dm_follows_a_case(say, question):
     await say(IDS, "@alice")
-    assert "pregabalin" in (await say("What drugs might help fibromyalgia?", "@alice")).lower()
+    assert "Round 1" in await say(question, "@alice")
     assert "added Ataxia" in await say("add ataxia", "@alice")
 
 

@@ -78,8 +78,8 @@ async def edit(turn: Turn, state: CaseState, edits: list[Edit]) -> None:
 
 async def undo(turn: Turn, state: CaseState) -> None:
     if not state.earlier:
-        hint = [" ", code("remove the VCF"), " drops the variants."] if state.case.shortlist else []
-        turn.say(plain("There is no change of terms to undo.", *hint))
+        hint = " “Remove the VCF” drops the variants." if state.case.shortlist else ""
+        turn.say(plain("There is no change of terms to undo.", hint))
         return
     earlier = state.earlier.pop().model_copy(update={"shortlist": state.case.shortlist})
     await _announce(turn, state, earlier, undoing=True)

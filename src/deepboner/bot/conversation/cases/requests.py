@@ -48,7 +48,8 @@ def request_of(message: Incoming) -> Request:
     if len(text) > _LONGEST_REQUEST:
         return Request("other", text)
     # "She also has ataxia. Which genes now?" is answered by the edit.
-    stated = _bare(pattern("clauses", "closing_question").sub("", text))
+    is_of_drugs = pattern("opening", "asks_for_drugs").search(text)
+    stated = _bare(text if is_of_drugs else pattern("clauses", "closing_question").sub("", text))
     # "Could you add ataxia?" asks for it, and "no seizures?" only wonders.
     is_question = text.endswith("?") and stated == _bare(text) and not _POLITE.search(text)
     edits = [_edit(clause) for clause in pattern("clauses", "break").split(stated)]
@@ -80,7 +81,7 @@ def is_for_case(message: Incoming, session: Session) -> bool:
 
 def is_about_findings(edit: Edit, session: Session) -> bool:
     terms = edit.terms
-    if find_drugs(terms):
+    if find_drugs(terms) or word_pattern("evidence").search(terms.lower()):
         return False
     if edit.verb == "sex" or ids_in(terms) or pattern("clauses", "variants").match(terms):
         return True

@@ -156,6 +156,7 @@ def _returns_to_case(message: Incoming, research: Session) -> bool:
             return any(map(is_patient_file, message.uploads)) or opening.brings_a_case(message)
         case "edit":
             is_steering = intent_of(message).action in ("limit", "correct", "undo", "forget")
+            is_steering |= text.lower().startswith("exclude")
             return not is_steering and all(is_about_findings(edit, research) for edit in request.edits)
         case "export":
             return bool(pattern("talk", "names_the_case").search(text))

@@ -19,6 +19,7 @@ from deepboner.research.evidence.drugs import find_drugs
 from deepboner.research.genetics.case import CaseResult
 from deepboner.research.genetics.geneticist import Geneticist
 from deepboner.research.genetics.matches import DiseaseMatch
+from deepboner.research.privacy import describes_a_patient
 from deepboner.research.prose import Block, code, paragraph
 
 _LISTS = {"unasked": answers.unasked, "differential": answers.differential, "terms": answers.terms}
@@ -137,7 +138,9 @@ async def _otherwise(turn: Turn, state: CaseState, intent: Intent) -> None:
     is_question = text.endswith("?") and len(re.findall(r"[.!]\s", text)) == 0
     if not is_addressed(turn.message):
         return
-    if is_question and find_drugs(text) and await to_thread(research.is_researchable, text):
+    is_of_research = bool(find_drugs(text) or re.match(r"deep\b(?! tendon|[ -]set)", text, re.IGNORECASE))
+    is_history = not is_question and (describes_a_patient(text) or len(text.split()) > 8)
+    if is_of_research and not is_history and await to_thread(research.is_researchable, text):
         await _begin_research(turn, text)
     elif (not is_question or not state.case.terms) and intent.action not in (
         "watch",
