@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from deepboner.adapters.web.uploads import LARGEST_UPLOAD
+from deepboner.adapters.web.uploads import LARGEST_UPLOAD, MOST_MEGABYTES
 from deepboner.adapters.web.visitors import Password, remember, token_of, visitor
 
 _UPLOAD = "/gradio_api/upload"
@@ -130,5 +130,5 @@ def _too_large(request: Request) -> Response | None:
     if request.scope["path"] != _UPLOAD:
         return PlainTextResponse("That is too long to read.", 413) if int(length) > _LARGEST_BODY else None
     if int(length) > LARGEST_UPLOAD + _LARGEST_BODY:
-        return PlainTextResponse(f"Attach at most {LARGEST_UPLOAD // 10**6} MB at a time.", 413)
+        return PlainTextResponse(f"Attach at most {MOST_MEGABYTES} MB at a time.", 413)
     return None

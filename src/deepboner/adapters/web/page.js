@@ -139,8 +139,13 @@ element.addEventListener("click", (event) => {
 for (const gesture of ["wheel", "touchmove"]) addEventListener(gesture, () => (following = false), { passive: true });
 addEventListener("hashchange", open);
 
-// Gradio calls this, and puts what it returns in the box. Text that could not be sent comes back later.
 window.deepboner = {
+  // Gradio shows an attached file as a bare icon.
+  nameFiles(box) {
+    const names = (box?.files ?? []).map((file) => file.orig_name).join(", ");
+    document.querySelector("#dock").style.setProperty("--names", `"${CSS.escape(names)}"`);
+  },
+  // Gradio puts what this returns in the box. Text that could not be sent comes back later.
   submit(box, depth) {
     const [text, files] = [box?.text?.trim() ?? "", box?.files ?? []];
     if (text || files.length) send({ text, files, deep: depth === "Deep" }).then((sent) => sent || restore(text));

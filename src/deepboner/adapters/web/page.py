@@ -13,7 +13,7 @@ _CASE = "genes: a girl with developmental regression, hand wringing, seizures an
 _FOLDER = files(__package__)
 
 
-def with_page(app: FastAPI) -> FastAPI:
+def mount_page(app: FastAPI) -> None:
     # Named fonts would be fetched from another host.
     theme = gr.themes.Base(
         primary_hue="sky",
@@ -21,7 +21,7 @@ def with_page(app: FastAPI) -> FastAPI:
         font=[gr.themes.Font("system-ui"), gr.themes.Font("sans-serif")],
         font_mono=[gr.themes.Font("ui-monospace"), gr.themes.Font("monospace")],
     ).set(body_background_fill="#fafaf8", body_background_fill_dark="#12161c")
-    return gr.mount_gradio_app(
+    gr.mount_gradio_app(
         app,
         _blocks(),
         "/",
@@ -65,6 +65,7 @@ def _blocks() -> gr.Blocks:
                 ["Quick", "Deep"], value="Quick", label="Depth", container=False, elem_id="depth"
             )
         box.submit(None, [box, depth], box, js="(box, depth) => window.deepboner.submit(box, depth)")
+        box.change(None, box, js="(box) => window.deepboner.nameFiles(box)")
     return blocks
 
 

@@ -45,11 +45,12 @@ async def open_site(settings: Settings) -> AsyncIterator[tuple[ASGIApp, LocalBot
         Threads(bot, platform, uploads) as threads,
     ):
         _confine_gradio(uploads.folder)
-        from deepboner.adapters.web.page import with_page
+        from deepboner.adapters.web.page import mount_page
 
         app = FastAPI(openapi_url=None)
         app.include_router(threads.routes)
-        yield Gate(with_page(app), Password(password) if password else None), bot
+        mount_page(app)
+        yield Gate(app, Password(password) if password else None), bot
 
 
 def _confine_gradio(folder: Path) -> None:

@@ -15,8 +15,10 @@ from deepboner.bot.conversation.cases.uploads import MOST_BYTES
 from deepboner.bot.messages import Upload
 from deepboner.bot.platform import Refused
 
-LARGEST_UPLOAD = MOST_BYTES
-"""A case takes the largest files. The bot applies the limit of each kind."""
+MOST_MEGABYTES = MOST_BYTES // 10**6
+"""A case takes the largest files. The bot applies the exact limit of each kind."""
+LARGEST_UPLOAD = MOST_MEGABYTES * 2**20
+"""In the unit of Gradio's refusal, so that it names the same number."""
 
 _SECONDS_UNSENT = 30 * 60
 _SECONDS_BETWEEN_SWEEPS = 60
