@@ -16,7 +16,7 @@ SOURCES = (
 # A child inherits its parent's peak memory on Linux, so a small process in between starts the command.
 MEASURE = (
     "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL); "
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
+    "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(sum(used[:2]), used.ru_maxrss)"
 )
 
 
@@ -44,7 +44,8 @@ def _run(folder: Path, name: str, records: int, home: Path) -> str:
     command += ["--file", path, "--file", folder.absolute() / f"{name}.ped"]
     environment = {**os.environ, "DEEPBONER_HOME": str(home), "DEEPBONER_MODEL": ""}
     start = time.perf_counter()
-    peak = int(subprocess.check_output([sys.executable, "-c", MEASURE, *command], env=environment, cwd=home))
+    used = subprocess.check_output([sys.executable, "-c", MEASURE, *command], env=environment, cwd=home)
+    cpu, peak = map(float, used.split())
     seconds = time.perf_counter() - start
     path.unlink()
-    return f"{seconds:.1f} s, {peak / (10**6 if sys.platform == 'darwin' else 10**3):.0f} MB"
+    return f"{seconds:.1f} s (CPU {cpu:.1f}), {peak / (10**6 if sys.platform == 'darwin' else 10**3):.0f} MB"

@@ -78,7 +78,11 @@ def _background(data: Path, name: str, is_trio: bool, genes):
     folder = data / "rare" / "vcf"
     people = read_pedigree((folder / f"{name}.ped").read_text())
     with (folder / f"{name}.vcf.gz").open("rb") as file:
-        return filter_variants(file, people if is_trio else [p for p in people if p.affected], genes)
+        return filter_variants(file, people if is_trio else _alone(people), genes)
+
+
+def _alone(people):
+    return [person._replace(mother="0", father="0") for person in people if person.affected]
 
 
 def _planted(patient: dict, is_trio: bool):
@@ -102,4 +106,4 @@ def _planted(patient: dict, is_trio: bool):
         lines.append("\t".join([*site, "GT:AD:DP:GQ", *(CALLS[count] for count in copies)]))
     people = read_pedigree("f child father mother 0 2\nf mother 0 0 2 1\nf father 0 0 1 1")
     file = io.BytesIO((HEADER + "\n".join(lines)).encode())
-    return filter_variants(file, people if is_trio else people[:1], ()).variants
+    return filter_variants(file, people if is_trio else _alone(people), ()).variants
