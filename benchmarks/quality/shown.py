@@ -1,7 +1,7 @@
 """Whether the findings that reports show are right in drug, condition and direction.
 
-A label holds for one reading of one record. When the reader changes, the readings that are no longer
-made drop out, and the figure says how many are left. `--sample` prints a new sample to label.
+A label holds for one reading of one record. The table says how many of those readings the reader
+still makes. When that falls, `--sample` prints a new sample to label. The labels are model-labelled.
 """
 
 import csv
@@ -42,15 +42,17 @@ def sample(reports: list[Report], seed: int, size: int = 100) -> list[str]:
 
 
 def measure(reports: list[Report]) -> list[Row]:
-    """Only the last sample counts: the reader was mended after each of the others."""
+    """Only the last sample counts, and all of it: leaving out what has since been mended would flatter."""
     with _LABELS.open(encoding="utf-8") as file:
         labels = list(csv.DictReader(file))
-    made = {fingerprint(f): f for report in reports for c in report.candidates for f in c.findings}
-    last = [label for label in labels if label["sample"] == labels[-1]["sample"] and label["reading"] in made]
-    directed = [label for label in last if made[label["reading"]].direction != "unclear"]
+    last = [label for label in labels if label["sample"] == labels[-1]["sample"]]
+    made = {fingerprint(f) for report in reports for c in report.candidates for f in c.findings}
+    current = [label for label in last if label["reading"] in made]
+    directed = [label for label in last if label["direction"] != "unclear"]
     return [
-        Row("Findings shown that are right", _share(last), "", "92 of 100"),
+        Row("Findings shown that are right, as labelled", _share(last), "", "92 of 100"),
         Row("The same, only those with a direction", _share(directed)),
+        Row("Labelled readings that the reader still makes", f"{len(current)} of {len(last)}"),
     ]
 
 

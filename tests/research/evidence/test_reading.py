@@ -165,3 +165,18 @@ def test_preventing_a_condition_is_marked():
 def test_with_no_condition_a_record_is_read_for_the_one_that_it_treats():
     (finding,) = read(trial("metformin", 90, condition="gout"), Plan(shape="uses_of_drug")).findings
     assert (finding.condition, finding.direction) == ("gout", "benefit")
+
+
+def test_more_of_a_cure_is_not_harm():
+    plan = Plan(condition=Concept(name="nicotine dependence", synonyms=["smoking cessation"]))
+    record = trial("bupropion", 300, "{Drug} increased smoking cessation (p = 0.01).", "smoking cessation")
+    assert directions(record, plan) == {"bupropion": "benefit"}
+
+
+def test_a_study_of_side_effects_does_not_show_that_a_drug_failed():
+    record = paper(
+        "Tolerability of naltrexone in fibromyalgia",
+        "METHODS: We randomised 400 adults to naltrexone or placebo.",
+        "RESULTS: The primary end point did not differ between naltrexone and placebo.",
+    )
+    assert directions(record) == {"naltrexone": "unclear"}

@@ -171,7 +171,9 @@ class Arms:
             is_population = re.search(
                 r"\b(?:with|in) (?:[\w-]+ ){0,2}$", self.masked[start:begin].lstrip(" in")
             )
-            if start <= begin and stop <= end and not is_population:
+            # Some conditions are searched for by their cure, such as "smoking cessation".
+            is_cure = polarity(self.masked[begin:stop]) > 0
+            if start <= begin and stop <= end and not is_population and not is_cure:
                 phrase = f"{phrase[: begin - start]}lesion{phrase[stop - start :]}"
         return phrase
 

@@ -35,7 +35,9 @@ def blamed_drugs(paper: Paper, topic: Topic) -> set[str]:
     words = paper.words(title)
     reports_harm = cue("topics.reports_harm").search(words) and not cue("topics.reports_help").search(words)
     compares_harm = cue("topics.incidence_with").search(words)
-    if (reports_harm or compares_harm) and any(
+    ends = (end for start, end in topic.spans if start == title.start)
+    arose_after = any(paper.folded.startswith((" after ", " following "), end) for end in ends)
+    if (reports_harm or compares_harm or (arose_after and paper.study.design != "randomised_trial")) and any(
         not is_treated(paper.folded, span) for span in topic.named_in(title.start, title.end)
     ):
         blamed |= {mention.drug for mention in paper.mentions_in(title)}
@@ -93,7 +95,13 @@ def is_relevant(
         outcome if topic.standing == "main" else masked
     ):
         return False
-    if not own and not named and _names_other_condition(paper, topic, sentence, clause.outcome):
+    # A symptom may belong to the condition, but its staying the same does not show that a drug failed.
+    symptoms = claim.direction == "no_effect"
+    if (
+        not own
+        and not named
+        and _names_other_condition(paper, topic, sentence, clause.outcome, symptoms=symptoms)
+    ):
         return False
     is_remark = not spans and paper.study.design in ("laboratory", "review", "unknown")
     if is_remark and _names_other_condition(paper, topic, sentence, (clause.outcome[1], clause.end)):
@@ -121,7 +129,8 @@ def _is_of_condition(paper: Paper, topic: Topic, masked: str, claim: Claim, span
         efficacy = (
             "efficac" in masked[clause.start : clause.end] or "effective" in masked[slice(*clause.verb)]
         )
-        return own or efficacy or bool(cue("outcomes.core").search(outcome))
+        # The primary outcome of a side study is the side issue.
+        return own or efficacy or bool(cue("outcomes.core").search(outcome.replace("primary", "")))
     return named or own or _is_implied(paper, topic, masked, claim, spans)
 
 
@@ -199,9 +208,12 @@ def _shows_harm(paper: Paper, masked: str, claim: Claim, is_condition: bool) -> 
     )
 
 
-def _names_other_condition(paper: Paper, topic: Topic, sentence: Sentence, span: Span) -> bool:
+def _names_other_condition(
+    paper: Paper, topic: Topic, sentence: Sentence, span: Span, *, symptoms: bool = False
+) -> bool:
     offset = sentence.start + span[0]
     return any(
-        not other.symptom and is_other(topic, paper.folded, (offset + other.start, offset + other.end))
+        (symptoms or not other.symptom)
+        and is_other(topic, paper.folded, (offset + other.start, offset + other.end))
         for other in find_conditions(sentence.text[slice(*span)])
     )

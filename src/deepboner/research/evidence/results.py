@@ -77,6 +77,12 @@ def decisive(paper: Paper, topic: Topic, found: list[Result]) -> Result | None:
     direction = directions[0]
     if len(set(directions)) > 1 and not _outweighs(deciding, direction):
         return max(deciding, key=_quotability).with_claim("unclear")
+    # One measure that stayed the same does not speak for a paper whose title reports a benefit.
+    is_stray = (
+        direction == "no_effect" and deciding is pool and not any(r.primary or r.concluding for r in pool)
+    )
+    if is_stray and cue("changes.better").search(paper.words(paper.sentences[0])):
+        return deciding[0].with_claim("unclear")
     agreeing = [result for result in pool if result.claim.direction == direction]
     best = max(agreeing, key=_quotability)
     if direction == "benefit" and any(r.primary and r.claim.direction == "no_effect" for r in found):
