@@ -40,6 +40,7 @@ Prompt = Mapping[str, Any]
 Sleep = Callable[[float], Awaitable[None]]
 
 _ATTEMPTS: dict[Cause, int] = {"rate_limit": 3, "unreachable": 3, "timeout": 2, "refused": 2, "malformed": 2}
+_CALLS_AT_ONCE = 4
 _LONGEST_WAIT = 20
 _KEPT_SECONDS = 30 * 24 * 3600
 _THINKING_ROOM = 1_000
@@ -95,6 +96,11 @@ class Caller:
     @property
     def may_read_patients(self) -> bool:
         return not self.hosted or self.options.deepboner_send_patients_to_model
+
+    @property
+    def calls_at_once(self) -> int:
+        """A server on this machine mostly answers in turn, and calls that queue there would time out."""
+        return 1 if self._own_server and not self.hosted else _CALLS_AT_ONCE
 
     def fits(self, job: Job[Any], prompt: Prompt, allowance: int | None = None) -> bool:
         """Whether the call fits the context window and, if one is given, an allowance of tokens."""
@@ -239,7 +245,9 @@ class Caller:
         settings = ModelSettings(
             max_tokens=max_tokens, max_retries=0, request_timeout=self.options.deepboner_model_timeout
         )
-        # So is a preamble that the library would add, on tags that these prompts never hold.
+        # The client has a time-out of its own, which would cut a longer one short.
+        settings["timeout"] = self.options.deepboner_model_timeout + 1
+        # The library would add a preamble on tags that these prompts never hold.
         settings["framing_announcement"] = "never"
         if self._model.profile.get("supports_thinking"):
             settings["thinking"] = False

@@ -100,7 +100,13 @@ async def _read(turn: Turn, job: Job[Readings], pages: list[_Page]) -> dict[_Pag
     """A page that was not read is absent. None marks one read by a model that failed the controls."""
     kept = {page: await turn.caller.recall(_key(turn, job, page), turn.meter) for page in pages}
     batches = _batches(turn, job, [page for page in pages if kept[page] is None])
-    for entries in await asyncio.gather(*(_read_batch(turn, job, batch) for batch in batches)):
+    slots = asyncio.Semaphore(turn.caller.calls_at_once)
+
+    async def read(batch: list[_Page]) -> dict[_Page, Any]:
+        async with slots:
+            return await _read_batch(turn, job, batch)
+
+    for entries in await asyncio.gather(*map(read, batches)):
         kept |= entries
     return {
         page: Reading.model_validate(entry["reading"]) if entry["believed"] else None

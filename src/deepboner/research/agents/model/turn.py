@@ -81,6 +81,7 @@ class Turn:
 
     def tell(self, failure: ModelFailure) -> None:
         self.failed = True
+        self.meter.patient = self.meter.patient and not has_stalled([failure.notice])
         if failure.notice not in self.state.notices:
             self.state.notices.append(failure.notice)
 
