@@ -1,4 +1,4 @@
-"""A finding is what one record says of one drug for one condition. A candidate is a drug with its findings."""
+"""A finding is what one record says of one drug for one condition. A candidate is a drug with those."""
 
 from typing import Literal, get_args
 
@@ -19,7 +19,15 @@ Design = Literal[
 Species = Literal["human", "animal", "cells", "unknown"]
 # "background" marks a paper that calls the drug a treatment and does not study it.
 Caveat = Literal[
-    "pilot", "subgroup", "within_arm", "secondary_outcome", "combination", "active_comparator", "background", "prevention", "low_certainty"
+    "pilot",
+    "subgroup",
+    "within_arm",
+    "secondary_outcome",
+    "combination",
+    "active_comparator",
+    "background",
+    "prevention",
+    "low_certainty",
 ]
 Grade = Literal["strong", "moderate", "mixed", "weak", "preclinical", "untested", "against"]
 DrugStatus = Literal["approved", "supplement", "investigational", "withdrawn", "unknown"]
