@@ -31,6 +31,7 @@ def admitted(state: State) -> dict[str, Record]:
     """The records that may be cited: not retracted, not excluded, and within any limit on years."""
     changes = in_force(state)
     excluded = {change.record for change in changes if change.kind == "exclude_record"}
+    excluded |= _preprints_of(excluded | {r.id for r in state.records.values() if r.retracted}, state.records)
     since = next((change.year for change in reversed(changes) if change.kind == "since"), None)
     return {
         record.id: record
@@ -40,6 +41,13 @@ def admitted(state: State) -> dict[str, Record]:
         and record.standing not in ("retracted", "notice")
         and (since is None or record.kind in ("label", "database") or (record.year or 0) >= since)
     }
+
+
+def _preprints_of(papers: set[str | None], records: dict[str, Record]) -> set[str]:
+    """A study that is retracted or excluded must not live on as its preprint."""
+    linked = {other for record in records.values() if record.id in papers for other in record.same_study}
+    preprints = (record for record in records.values() if record.kind == "preprint")
+    return {record.id for record in preprints if record.id in linked or papers & set(record.same_study)}
 
 
 def _with_known_binders(state: State) -> Plan:

@@ -79,7 +79,7 @@ async def begin_and_stop(lab):
 
 async def ask_follow_ups(lab):
     await lab.say("bob", "what dose did they use?", "60 mg daily")
-    await lab.say("carol", "and its side effects?", "Nausea")
+    await lab.say("carol", "and its side effects?", "boxed warning")
     await lab.say("alice", "is any trial recruiting?", "NCT99000002")
     await lab.say("bob", "compare the first two", "against each other")
     await lab.say("carol", "why is it ranked third?", "It is number 3")
