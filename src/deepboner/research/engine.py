@@ -100,6 +100,8 @@ class Engine:
         """Reopen a finished session for a few more rounds, on one drug or on whatever is open."""
         state = state.working_copy()
         state.round_limit = len(state.rounds) + min(_DEEPER_ROUNDS, self._max_rounds or _DEEPER_ROUNDS)
+        # A stopped run had announced searches that it never finished.
+        owed = state.queries if state.rounds and state.rounds[-1].gaps else []
         state.stop_reason = None
         state.version += 1
         state.step = "plan" if state.plan is None else "search"
@@ -115,6 +117,7 @@ class Engine:
             ]
         else:
             state.queries += wider
+        state.queries += [query for query in owed if query not in state.queries]
         return state
 
     async def follow_up(self, state: State, text: str, context: Context | None = None) -> Answer:

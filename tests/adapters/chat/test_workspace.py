@@ -59,7 +59,7 @@ async def test_three_people_steer_one_investigation_across_a_restart(chat, sourc
     sources.corpus.add_paper(KETAMINE)
     async with lab.serving() as bot:
         await chat.connected(after=connections)
-        await lab.press("carol", "Undo", "Carol undid this: limited the evidence to 2016")
+        await lab.press("carol", "Undo", "carol undid this: limited the evidence to 2016")
         await hear_news(lab, bot)
         await find_and_forget(lab, bot)
 
@@ -98,7 +98,7 @@ async def steer(lab):
     await lab.say("carol", "put duloxetine back", "duloxetine: not listed → moderate")
     await lab.say("carol", "PMID 99000005 actually showed no effect", "amitriptyline: moderate → against")
     await lab.say("alice", "add PMID 12345678", "found no record")
-    await lab.say("alice", "add doi:10.5555/invented.12", "Alice added")
+    await lab.say("alice", "add doi:10.5555/invented.12", "alice added")
     await lab.say("bob", "", "baclofen: not listed → moderate", files={"draft.pdf": manuscript()})
     await lab.say("bob", "add this", "It is not RIS", files={"notes.txt": b"milk, eggs"})
     for who in ("alice", "bob"):
