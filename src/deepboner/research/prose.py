@@ -1,4 +1,4 @@
-"""Formatted text that belongs to no platform. A span's text is always literal: whoever renders it escapes it."""
+"""Formatted text that belongs to no platform. A span's text is literal: whoever renders it escapes it."""
 
 from typing import Literal
 
