@@ -49,6 +49,8 @@ class Statement(BaseModel):
     records: list[str] = []
     drug: str | None = None
     """The candidate whose dossier it belongs to. None for the summary."""
+    condition: str | None = None
+    """That candidate's condition, since one drug can have a dossier for each of several."""
     by: Literal["built-in", "model"] = "built-in"
 
 
@@ -123,6 +125,8 @@ class State(BaseModel):
     """Conditions that the search could be widened to."""
     leads: list[str] = []
     """Drugs worth a search that no record yet supports, such as those that web hits name."""
+    suggested: list[str] = []
+    """Drugs that a model suggested. They are searched for, and not named until a record names them."""
     looked_up: list[str] = []
     """Records whose full text has been asked for."""
     hypotheses: list[Hypothesis] = []
