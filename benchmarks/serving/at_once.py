@@ -63,7 +63,9 @@ async def measure(sessions, slots, data):
 async def _probe(slack, serve, probes, memory):
     while True:
         probes.append(await slack.command("help"))
-        memory.append(serve.megabytes() + sum(map(_megabytes, _children(serve.pid))))
+        memory.append(
+            serve.megabytes() + sum(_megabytes(child) for child in _children(serve.pid) if _has_begun(child))
+        )
         await asyncio.sleep(0.5)
 
 
@@ -71,6 +73,11 @@ def _children(pid):
     return [
         child for listing in Path(f"/proc/{pid}/task").glob("*/children") for child in _read(listing).split()
     ]
+
+
+def _has_begun(pid):
+    """Until a child starts its own program, it shows its parent's memory as its own."""
+    return not _read(Path(f"/proc/{pid}/cmdline")).endswith("serve\0")
 
 
 def _megabytes(pid):

@@ -3,7 +3,7 @@
 import asyncio
 from statistics import median
 
-from benchmarks.serving.bench import finished, installation, parser, sources_apart, table
+from benchmarks.serving.bench import QUESTION, finished, installation, parser, sources_apart, table
 from tests.standins.slack import SlackStandIn
 
 _PARTS = 5
@@ -39,7 +39,7 @@ async def measure(sessions, side_by_side):
 async def _in_a_row(slack, count):
     seconds = []
     for _ in range(count):
-        sent = await slack.mention("What might help gout?")
+        sent = await slack.mention(QUESTION)
         seconds.append((await finished(slack, sent)).at - sent.at)
     return seconds
 

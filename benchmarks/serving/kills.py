@@ -19,7 +19,7 @@ from tests.standins.sources.server import StandIn
 
 FOLLOW_UP = "what about duloxetine?"
 FAULT_RATE = 0.1
-_MOST_UNFINISHED = 6
+_MOST_UNFINISHED = 4
 _DURING_START = 0.1
 
 
@@ -112,6 +112,9 @@ async def _kill(deployment, people, kills, roles, activity):
         else:
             for process in running.values():
                 await process.logged("Ready")
+            # Sessions that are killed again and again pause. Let them end, so that kills hit live work.
+            with suppress(AssertionError):
+                await until(people.have_room)
             enough = activity() + chance.randint(1, 40)
             for _ in range(chance.randint(1, 2)):
                 await people.ask()
@@ -132,9 +135,10 @@ class People:
     def asked(self):
         return [one for one in self._sent if one.sent.message or one.sent.ack_seconds is not None]
 
+    def have_room(self):
+        return sum(not one.answers() for one in self.asked) < _MOST_UNFINISHED
+
     async def ask(self):
-        if sum(not one.answers() for one in self.asked) >= _MOST_UNFINISHED:
-            return
         chat, mark = self._chats[len(self._sent) % 2], f"({len(self._sent)})"
         send = chat.mention if chat.name == "slack" else chat.command
         self._sent.append(

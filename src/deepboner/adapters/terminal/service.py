@@ -1,6 +1,7 @@
 """The life of a long-running process: it starts, runs until it is told to end, and ends in time."""
 
 import asyncio
+import gc
 import logging
 import sys
 from collections.abc import Sequence
@@ -43,6 +44,8 @@ async def _until_told(settings: Settings, platforms: Sequence[Platform], *, adva
     cancel_when_told()
     try:
         async with open_serving_bot(settings, platforms, advances=advances) as bot:
+            # Otherwise every full collection walks the vocabularies, and holds up acknowledgements meanwhile.
+            gc.freeze()
             await bot.background.failure()
     except asyncio.CancelledError:
         log.info("Ended. Unfinished sessions go on with the next process.")
