@@ -146,9 +146,9 @@ async def find_and_forget(lab, bot):
     await until(is_gone)
     sent = await chat.press(lab.thread, "Sources", by="bob")
     await chat.wait_for_whisper("bob", "no longer have that session", after=sent)
-    first = await chat.thread_of(await chat.mention("What might help gout?"))
+    first = await chat.thread_of(await chat.mention(QUESTION))
     await chat.wait_for(first, ".md")
-    second = await chat.thread_of(await chat.mention("drugs to repurpose for gout", by="bob"))
+    second = await chat.thread_of(await chat.mention("drugs to repurpose for fibromyalgia", by="bob"))
     assert (await chat.wait_for(second, "a similar question")).links
 
 

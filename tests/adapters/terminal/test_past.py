@@ -19,12 +19,14 @@ def run(*arguments):
 
 def test_a_past_session_is_listed_reopened_and_exported(sources):
     run("ask", QUESTION)
+    sources.fail(None, 403)
     run("ask", "drugs for gout")
+    sources.restore()
     listed = run("history", "fibro").stdout
     assert "gout" not in listed
     session = re.search(r"[0-9a-f]{12}", listed)[0][:6]
     assert "Amitriptyline" in run("reopen", session).stdout
-    assert "Colchicine" in run("reopen").stdout
+    assert "gout" in run("reopen").stdout
     Path("my refs.ris").write_bytes(RIS)
     assert "ketamine: not listed → moderate" in run("reopen", session, "add my refs.ris").stdout
     assert "No such file" in run("reopen", session, "add missing.pdf").stdout
@@ -50,11 +52,18 @@ def test_a_wrong_session_or_format_exits_2(arguments, said):
 
 def test_on_a_terminal_ask_goes_on_with_follow_ups_except_with_json(sources, monkeypatch):
     monkeypatch.setattr(asking, "can_prompt", lambda: True)
-    lines = ("what about duloxetine?", "what dose?", "export csv", "What might help gout?", "status", "quit")
+    lines = (
+        "what about duloxetine?",
+        "what dose?",
+        "export csv",
+        "Any drugs to repurpose for fibromyalgia?",
+        "status",
+        "quit",
+    )
     with create_pipe_input() as keys, create_app_session(input=keys, output=DummyOutput()):
         keys.send_text("".join(f"{line}\r" for line in lines))
         assert json.loads(run("ask", QUESTION, "--json").stdout)["outcome"] == "answered"
         result = run("ask", QUESTION)
-    assert "Duloxetine: 60 mg" in result.stdout and "Colchicine" in result.stdout
+    assert "Duloxetine: 60 mg" in result.stdout and result.stdout.count("Top candidates") == 2
     assert Path("fibromyalgia.csv").exists()
-    assert re.search(r"reopen (\w+)", result.stderr)[1] in run("history", "gout").stdout
+    assert re.search(r"reopen (\w+)", result.stderr)[1] in run("history", "repurpose").stdout

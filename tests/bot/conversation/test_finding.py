@@ -7,7 +7,13 @@ from deepboner.bot.messages import Person, Place
 from tests.bot.conversation.talking import QUESTION, Thread
 
 
-async def test_history_shows_only_what_the_asker_may_see_and_only_to_them(bot, chat):
+@pytest.fixture
+def no_evidence(sources):
+    """Sessions end at once, for tests of how they are found."""
+    sources.fail(None, 403)
+
+
+async def test_history_shows_only_what_the_asker_may_see_and_only_to_them(no_evidence, bot, chat):
     chat.members["team"] = ["alice"]
     for question, where in (
         ("drugs for gout", "general"),
@@ -27,7 +33,7 @@ async def test_history_shows_only_what_the_asker_may_see_and_only_to_them(bot, c
     assert len([span.url for block in home.blocks for span in block.spans if span.url]) == 3
 
 
-async def test_a_close_question_links_to_the_recent_one_in_its_channel(bot, chat, clock):
+async def test_a_close_question_links_to_the_recent_one_in_its_channel(no_evidence, bot, chat, clock):
     async def links(question, where="general"):
         thread = await Thread.ask(bot, chat, question, where, by="bob")
         return [
@@ -74,7 +80,7 @@ async def test_a_dm_with_threads_takes_a_follow_up_outside_the_thread(bot, chat)
     assert "Duloxetine" in chat.texts(thread.place)[-1] and "its thread" in chat.whispers[0][1]
 
 
-async def test_outside_a_thread_a_command_needs_one_and_a_question_may_begin_like_it(bot, chat):
+async def test_outside_a_thread_a_command_needs_one_and_a_question_may_begin_like_it(no_evidence, bot, chat):
     await chat.command("export ris")
     await Thread.ask(bot, chat, "watch and wait or rituximab in follicular lymphoma?")
     await Thread.ask(bot, chat, "history of gout treatments")
@@ -86,7 +92,7 @@ async def test_an_unclear_question_does_not_make_the_bot_join_a_human_thread(bot
     assert await thread.say("is naltrexone safe?", by="bob") == await thread.say("where do we eat?") == ""
 
 
-async def test_where_only_mentions_are_heard_the_bot_says_so_once(bot, chat):
+async def test_where_only_mentions_are_heard_the_bot_says_so_once(no_evidence, bot, chat):
     thread = await Thread.ask(bot, chat, "drugs for gout", mention_needed=True)
     for text in ("status", "new: drugs for lupus", "status"):
         await thread.say(text, mentions_bot=True, mention_needed=True)
