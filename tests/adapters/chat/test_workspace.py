@@ -2,6 +2,7 @@
 
 import pytest
 import simcord
+from discord.webhook.async_ import async_context
 
 from deepboner.adapters.discord.connection import Connection
 from deepboner.adapters.discord.platform import DiscordPlatform
@@ -9,7 +10,6 @@ from deepboner.adapters.platforms import chat_platforms
 from deepboner.bot.local import open_local_bot
 from deepboner.bot.serving import open_serving_bot
 from deepboner.bot.settings import Settings
-from tests.adapters.chat.desk import RecordingDesk
 from tests.bot.conversation.talking import QUESTION, RIS, everything_stored, manuscript, run_jobs
 from tests.bot.conversation.test_watching import KETAMINE
 from tests.standins.clock import MovableClock
@@ -153,26 +153,27 @@ async def find_and_forget(lab, bot):
 
 
 class Simulated(DiscordPlatform):
-    """simcord replaces the network and connects the client, which it must do before the bot's tasks begin."""
-
-    def __init__(self, options):
-        super().__init__(options)
-        self._desk = RecordingDesk()
-        self._connection = Connection(options, self._desk)
-        self.client = self._connection._client
+    """simcord connects the client, and stalls the bot's loops if they begin under it."""
 
     async def start(self, desk):
-        self._desk.receive = desk.receive
+        self._connection = Connection(self._options, desk)
+        self.client = self._connection._client
 
     async def stop(self):
         return
+
+    async def _answer_interaction(self, *arguments):
+        # The bot's tasks are older than the context in which simcord set its adapter.
+        async_context.set(self.webhooks)
+        return await super()._answer_interaction(*arguments)
 
 
 async def test_steering_holds_in_a_simulation_of_discord_written_by_others(sources):
     settings, clock = Settings(discord_guild_ids=str(GUILD)), MovableClock()
     platform = Simulated(settings)
     local = open_local_bot(settings, platform, clock=clock, lasting=True, report_files=("md",))
-    async with simcord.run(platform.client) as env, local as bot:
+    async with local as bot, simcord.run(platform.client) as env:
+        platform.webhooks = async_context.get()
         await platform.client.tree.sync()
         guild = env.create_guild(id=GUILD)
         channel = guild.create_text_channel("general")

@@ -60,7 +60,9 @@ def is_new_question(text: str, session: Session) -> bool:
         return is_open and not plan.drugs and not plan.qualifiers
     # "Does pregabalin cause dizziness?" names a symptom, and is still about the session's drug.
     named = find_conditions(text, typed=True)
-    is_disease = not named or any(not m.symptom and not aspects_in(m.concept.name) for m in named)
+    is_disease = not (named or aspects_in(text)) or any(
+        not m.symptom and not aspects_in(m.concept.name) for m in named
+    )
     is_side_effect = re.search(r"\b(?:cause|risk|safe|side.effects?|worsen|contraindicated)", text, re.I)
     return (is_disease and not is_side_effect) or (is_open and not plan.drugs)
 
