@@ -40,7 +40,7 @@ class Outcome:
     writes: list[Write] = field(default_factory=list)
     started: bool = False
     deferred: bool = False
-    forgotten: bool = False
+    forgotten: list[str] = field(default_factory=list)
     scrub: bool = False
 
 
@@ -114,9 +114,9 @@ class Turn:
             raise ValueError("Only a busy session has an end to wait for.")
         self.outcome.deferred = True
 
-    def forget(self) -> None:
-        """Delete the session from every table. What this turn says is still delivered."""
-        self.outcome.forgotten = True
+    def forget(self, *sessions: Session) -> None:
+        """Delete these sessions from every table. What this turn says is still delivered."""
+        self.outcome.forgotten += [session.id for session in sessions]
 
     def also(self, write: Write) -> None:
         """Write to other tables in the turn's transaction."""

@@ -21,8 +21,8 @@ async def commit(turn: Turn) -> None:
             await services.inbox.defer(connection, turn.received, turn.current)
         else:
             await services.inbox.remove(connection, turn.received)
-        if session and outcome.forgotten:
-            workflows = await delete_rows(connection, [session.id])
+        if outcome.forgotten:
+            workflows = await delete_rows(connection, outcome.forgotten)
         elif session:
             session_id = session.id
             deliveries += await _save(turn, connection, checkpoint)
