@@ -1,3 +1,5 @@
+import asyncio
+
 import sqlalchemy as sa
 
 from deepboner.bot.local import open_local_bot
@@ -15,6 +17,16 @@ async def test_a_message_delivered_again_starts_one_session(each_database, count
             await chat.desk.receive(message)
             await bot.settled()
     assert [post.text for post in chat.posts] == ["a\0?", "1", "2", "3"]
+
+
+async def test_a_burst_with_doubles_is_stored_once_and_in_order(each_database, counting, bot, chat):
+    thread = await chat.mention("a")
+    await bot.settled()
+    session = await bot.services.sessions.at(thread)
+    burst = [chat.message(text, thread, mentions_bot=True) for text in "vwxyz"]
+    await asyncio.gather(*(bot.services.inbox.add("memory", message, session) for message in burst * 2))
+    await bot.settled()
+    assert chat.texts(thread)[4:] == [f"re: {text}" for text in "vwxyz"]
 
 
 async def test_colleagues_talk_is_not_stored(counting, bot, chat):

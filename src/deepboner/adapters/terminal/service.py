@@ -20,7 +20,7 @@ log = logging.getLogger(__name__)
 # Reading abstracts in threads competes with the loop for Python's one lock. Few threads and quick
 # hand-overs keep acknowledgements prompt.
 _THREADS = 4
-_SWITCH_SECONDS = 0.0005
+_SWITCH_SECONDS = 0.0002
 
 
 async def serve_chat(settings: Settings, *, advances: bool) -> None:

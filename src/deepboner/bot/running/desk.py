@@ -57,7 +57,8 @@ class StationDesk:
             wanted, message = addressed, message.model_copy(update={"text": "", "uploads": []})
         else:
             wanted = addressed or (session is not None and is_for_bot(message, session))
-        if wanted and await self._services.inbox.add(self._station.name, message, session):
+        if wanted:
+            await self._services.inbox.add(self._station.name, message, session)
             self._services.bells.inbox.ring()
 
     async def _once_opened(self, message: Incoming) -> Session | None:

@@ -1,5 +1,6 @@
 """Messages that are acknowledged and not yet handled."""
 
+import asyncio
 import hashlib
 from dataclasses import dataclass
 
@@ -35,12 +36,14 @@ class Inbox:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
+        self._arrivals: dict[object, dict[str, object]] = {}
+        self._adding = asyncio.Lock()
 
-    async def add(self, station: str, message: Incoming, session: Session | None) -> bool:
+    async def add(self, station: str, message: Incoming, session: Session | None) -> None:
         """Store the message, unless it has been seen before."""
         key = digest(message.place.platform, message.id)
         place = session.place if session else message.place
-        row = {
+        row: dict[str, object] = {
             "key": key,
             "station": station,
             "lane": lane_of(place, key),
@@ -50,14 +53,29 @@ class Inbox:
             "received": self._clock().timestamp(),
             "message": message.model_dump_json(),
         }
-        insert = sa.insert(inbox).values(row)
-        if session:
-            unless_deleted = sa.select(sessions.c.id).where(sessions.c.id == session.id).scalar_subquery()
-            insert = insert.values(session_id=unless_deleted)
+        arrival = object()
+        self._arrivals[arrival] = row | {"session": session.id if session else None}
+        try:
+            # Those who arrive while one transaction is written share the next, so a burst builds no backlog.
+            async with self._adding:
+                if arrival in self._arrivals:
+                    batch = dict(self._arrivals)
+                    await self._store({str(row["key"]): row for row in batch.values()})
+                    for stored in batch:
+                        self._arrivals.pop(stored, None)
+        finally:
+            self._arrivals.pop(arrival, None)
+
+    async def _store(self, rows: dict[str, dict[str, object]]) -> None:
+        sights = [{"key": key, "made": row["received"]} for key, row in rows.items()]
+        first_sights = (
+            self._database.insert(seen).values(sights).on_conflict_do_nothing().returning(seen.c.key)
+        )
+        unless_deleted = sa.select(sessions.c.id).where(sessions.c.id == sa.bindparam("session"))
         async with self._database.write(urgent=True) as connection:
-            if is_new := await self.first_sight(connection, key):
-                await connection.execute(insert)
-        return is_new
+            if new := set(await connection.scalars(first_sights)):
+                insert = sa.insert(inbox).values(session_id=unless_deleted.scalar_subquery())
+                await connection.execute(insert, [row for key, row in rows.items() if key in new])
 
     async def first_sight(self, connection: AsyncConnection, key: str) -> bool:
         insert = self._database.insert(seen).values(key=key, made=self._clock().timestamp())
