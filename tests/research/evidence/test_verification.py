@@ -27,6 +27,18 @@ RIVAL = Evidence(
     "pmid:3", "Duloxetine was superior to amitriptyline.", "duloxetine", "fibromyalgia", "benefit"
 )
 MICE = Evidence("pmid:4", "Metformin reduced pain.", "metformin", "fibromyalgia", "benefit", "animal", True)
+POOLED = Evidence(
+    "pmid:5",
+    "Significant pain responses were seen with milnacipran 200 mg/day and pregabalin 300 or 450 mg/day.",
+    "pregabalin",
+    "fibromyalgia",
+    "benefit",
+    "meta-analysis, in people, drug graded strong",
+)
+USES = [
+    Evidence("pmid:6", "Metformin improved scores.", "metformin", "psoriasis", "benefit", "60 people"),
+    Evidence("pmid:7", "Metformin had no effect.", "metformin", "COVID-19", "no_effect", "1869 people"),
+]
 PASSAGE = Evidence("pmid:1", "Participants took naltrexone 4.5 mg daily for eight weeks.")
 OTHER_PASSAGE = Evidence("pmid:2", "The dose was 200 mg.", study="Celecoxib in fibromyalgia")
 
@@ -44,6 +56,9 @@ OTHER_PASSAGE = Evidence("pmid:2", "The dose was 200 mg.", study="Celecoxib in f
         ("Cymbalta worked better than amitriptyline.", [RIVAL]),
         ("Naltrexone reduced pain; one trial should be interpreted with caution.", [HELPED]),
         ("Metformin relieved pain in mice.", [MICE]),
+        ("Pregabalin has the strongest evidence, with significant pain responses at 450 mg/day.", [POOLED]),
+        ("Metformin helped 60 people with psoriasis, but had no effect in COVID-19.", USES),
+        ("Naltrexone reduced pain, but this positive result should be treated cautiously.", [HELPED]),
         ("Naltrexone was given at 4.5 mg, and celecoxib at 200 mg.", [PASSAGE, OTHER_PASSAGE]),
         ("They gave 4.5 mg a day for 8 weeks.", [PASSAGE]),
         ("Naltrexone reduced pain in one trial, but the result has not been replicated.", [HELPED]),
@@ -100,6 +115,12 @@ def test_true_prose_passes(sentence, cited):
         ("Patients should take naltrexone for pain.", [HELPED], "overclaim"),
         ("Metformin reduced pain.", [MICE], "overclaim"),
         ("Naltrexone was given at 200 mg, and celecoxib at 4.5 mg.", [PASSAGE, OTHER_PASSAGE], "number"),
+        ("Pregabalin gave pain responses at 200 mg/day.", [POOLED], "number"),
+        ("There is no strong evidence for pregabalin.", [POOLED], "direction"),
+        ("Metformin helped in COVID-19, but had no effect in psoriasis.", USES, "direction"),
+        ("Metformin helped 1869 people with psoriasis, but had no effect in COVID-19.", USES, "number"),
+        ("Naltrexone reduced mortality.", [HELPED], "overclaim"),
+        ("Naltrexone reduced pain in children.", [HELPED], "overclaim"),
         ("Take naltrexone for pain.", [HELPED], "overclaim"),
         ("They gave 45 mg a day.", [PASSAGE], "number"),
     ],
@@ -153,6 +174,17 @@ def test_other_languages_are_held_to_the_same_rules(language, true, words):
     lies = [true.replace(verb, opposite), *(f"{true[:-1]} ({word})." for word in (drug, "velumira", amount))]
     faults = [fault_in(sentence, [HELPED], language_named(language)) for sentence in (true, *lies)]
     assert faults == [None, "direction", "drug", "name", "number"]
+
+
+@pytest.mark.parametrize(
+    ("language", "sentence"),
+    [
+        ("Spanish", "La naltrexona fue eficaz en un ensayo controlado con placebo."),
+        ("German", "Naltrexon war in einer placebokontrollierten Studie wirksam."),
+    ],
+)
+def test_a_placebo_in_the_name_of_a_design_is_not_the_winner(language, sentence):
+    assert fault_in(sentence, [HELPED], language_named(language)) is None
 
 
 def test_a_term_needs_a_vocabulary_or_two_records():

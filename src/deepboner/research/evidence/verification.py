@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Literal
 
+from deepboner.research.evidence.checks.attribution import by_condition, by_drug
 from deepboner.research.evidence.checks.direction import Clause, agrees, clauses, swaps_sides, topic_of
 from deepboner.research.evidence.checks.languages import ENGLISH, Language, keys_under
 from deepboner.research.evidence.checks.names import drugs_named, strange_word
-from deepboner.research.evidence.checks.numbers import reorders_figures, unsupported_quantity
+from deepboner.research.evidence.checks.numbers import borrows_dose, reorders_figures, unsupported_quantity
 from deepboner.research.evidence.classes import find_class, in_class
 from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.findings import Direction
@@ -23,9 +24,17 @@ Fault = Literal["citation", "form", "identifier", "drug", "name", "number", "dir
 
 LONGEST_SENTENCE = 600
 # These are wrong even when denied: "not approved", or "no effect in a randomised trial".
-_FACTS = ("guarded.approved", "guarded.safe", "guarded.randomised", "guarded.meta", "guarded.placebo")
+_FACTS = (
+    "guarded.approved",
+    "guarded.safe",
+    "guarded.randomised",
+    "guarded.meta",
+    "guarded.placebo",
+    "guarded.death",
+)
 _PLAIN = str.maketrans("‐‑‒–−’·", "-----'.")
 _MARKUP = re.compile(r"[@#*_`|\\{}$^]|<[^\d .=-]|\]\(")
+_CAUTION = re.compile(r"\bshould be (?:treated|read|viewed|interpreted) (?:cautiously|with caution)")
 _IDENTIFIER = re.compile(
     r"://|\bwww\b|[^\W_]\.[^\W\d_]{2}|\bdot (?:com|org|net)\b"
     r"|\b(?:pmid|pmc|doi|nct|isrctn|pubmed|et al)(?![a-z])"
@@ -107,28 +116,38 @@ def _has_other_condition(sentence: str, evidence: str, language: Language) -> bo
 
 
 def _fault_in_claims(text: str, cited: Sequence[Evidence], language: Language) -> Fault | None:
-    """Hold what is said of each drug against that drug's own evidence."""
+    """Hold what is said of each drug, in each condition, against its own evidence."""
     said = clauses(text, language)
     quotes = {each: clauses(_plain(each.quote).lower(), ENGLISH) for each in cited}
     drugs = {each.drug for each in cited if each.drug}
     studies = len({each.record for each in cited})
     # A passage has no finding to name its drug, so it speaks for the drugs that it or its title names.
     speaks_for = {each: {each.drug} if each.drug else _drugs_in(each.text) for each in cited}
-    for drug, part in _by_drug(said, drugs or {drug for _, drug in drugs_named(text, language)}).items():
-        own = [each for each in cited if drug in speaks_for[each]] or list(cited)
-        evidence = _plain(" ; ".join(each.text for each in own)).lower()
-        words = "".join(clause.text for clause in part)
-        if unsupported_quantity(words, language, evidence, studies):
-            return "number"
-        if len(own) == 1 and reorders_figures(
-            _less_size(words, own[0]), language, _plain(own[0].quote).lower()
-        ):
-            return "number"
-        if not _points_the_same_way(part, {each: quotes[each] for each in own}):
-            return "direction"
+    for drug, on_drug in by_drug(said, drugs or {drug for _, drug in drugs_named(text, language)}).items():
+        of_drug = [each for each in cited if drug in speaks_for[each]] or list(cited)
+        for condition, part in by_condition(on_drug, {each.condition for each in of_drug}).items():
+            own = [each for each in of_drug if condition in (None, each.condition)]
+            if _has_wrong_figure("".join(clause.text for clause in part), language, drug, own, studies):
+                return "number"
+            if not _points_the_same_way(part, {each: quotes[each] for each in own}):
+                return "direction"
     quoted = [clause for quote in quotes.values() for clause in quote]
     subjects = drugs or {drug for each in cited for drug in _drugs_in(each.study)}
     return "direction" if swaps_sides(said, quoted, subjects - _comparators_only(quoted, drugs)) else None
+
+
+def _has_wrong_figure(
+    text: str, language: Language, drug: str | None, own: list[Evidence], studies: int
+) -> bool:
+    evidence = _plain(" ; ".join(each.text for each in own)).lower()
+    return (
+        unsupported_quantity(text, language, evidence, studies)
+        or (drug is not None and borrows_dose(text, language, drug, evidence))
+        or (
+            len(own) == 1
+            and reorders_figures(_less_size(text, own[0]), language, _plain(own[0].quote).lower())
+        )
+    )
 
 
 def _drugs_in(evidence: str) -> set[str]:
@@ -143,30 +162,6 @@ def _less_size(text: str, evidence: Evidence) -> str:
 
 def _comparators_only(quoted: list[Clause], drugs: set[str]) -> set[str]:
     return {drug for clause in quoted for drug in clause.comparators} - drugs
-
-
-def _by_drug(said: list[Clause], drugs: set[str]) -> dict[str | None, list[Clause]]:
-    """A clause is about the drugs last named. In "A and B helped", A is still waiting for its verb."""
-    if len(drugs) < 2:
-        return {next(iter(drugs), None): said}
-    parts: dict[str | None, list[Clause]] = {drug: [] for drug in sorted(drugs)}
-    named = [
-        {
-            drug
-            for drug in drugs
-            if drug in clause.subjects or (drug.lower() in clause.text and drug not in clause.comparators)
-        }
-        for clause in said
-    ]
-    current, waiting = next((names for names in named if names), drugs), False
-    for clause, names in zip(said, named, strict=True):
-        if names:
-            current = current | names if waiting else names
-        says_nothing = (clause.borrowed or not clause.stance) and not re.search(r"\b\d", clause.text)
-        waiting = (waiting or bool(names)) and says_nothing
-        for drug in current:
-            parts[drug].append(clause)
-    return parts
 
 
 def _points_the_same_way(said: list[Clause], quotes: dict[Evidence, list[Clause]]) -> bool:
@@ -189,7 +184,7 @@ def _points_the_same_way(said: list[Clause], quotes: dict[Evidence, list[Clause]
 
 def _overclaim(text: str, cited: Sequence[Evidence], evidence: str, language: Language) -> Fault | None:
     # To say that a study was not in people, or that nothing is proven, claims less and not more.
-    said = clauses(text, language)
+    said = clauses(_CAUTION.sub("", text), language)
     advises = any(language.has("advice", c.text) and not (c.is_reservation and not c.subjects) for c in said)
     advises = advises or (bool(language.words("orders").match(text)) and not text.startswith("use of"))
     denied = [clause.text for clause in said if language.has("not", clause.text)]

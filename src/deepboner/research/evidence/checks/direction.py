@@ -8,15 +8,19 @@ from deepboner.research.evidence.checks.names import drugs_named, skeleton, stem
 from deepboner.research.evidence.findings import Direction
 
 PLACEBO = "placebo"
-_ASIDE = "aside"
+_ASIDE, _RATING = "aside", "rating"
 _OPPOSITE = {"up": "down", "down": "up", "good": "bad", "bad": "good"}
 _OF_FINDING: dict[Direction | None, str] = {"benefit": "good", "harm": "bad", "no_effect": "null"}
 _NO_CHANGE = frozenset({"null", "alike"})
 _VERDICTS = frozenset({"good", "bad"})
 _MARK = re.compile(r"[;:,.!?](?= |$)| - |—")
 _BRACKETS = re.compile(r"\([^()]{0,300}\)|\[[^][]{0,300}\]")
-_NO_NEGATION = re.compile(r"\bnot only\b|\bwith (?:or|and) without\b|\bno (?:less|fewer) than\b")
+_NO_NEGATION = re.compile(
+    r"\bnot only\b|\bwith (?:or|and) without\b|\bno (?:less|fewer) than\b|(?<=\bmild )(?:or|to) no\b"
+)
 _UNWANTED_NEXT = re.compile(r"\w+ (?:decline|loss|impairment|disability|failure|deficit)")
+_CONTROLLED_AFTER = re.compile(r"\w+-?(?:[ck]ontrol|контрол)")
+_CONTROLLED_BEFORE = re.compile(r"\b(?:controll?a[dt][oa]s?|contrôlée?s?) \w+ $")
 _FUNCTION_WORD = 5.3
 
 
@@ -36,7 +40,7 @@ class Clause:
 
     @property
     def is_reservation(self) -> bool:
-        return self.opener == _ASIDE
+        return self.opener in (_ASIDE, _RATING)
 
 
 def clauses(text: str, language: Language) -> list[Clause]:
@@ -51,7 +55,7 @@ def clauses(text: str, language: Language) -> list[Clause]:
     drugs += [
         (match.start(), PLACEBO)
         for match in language.words("placebo").finditer(plain)
-        if not re.match(r"-(?:c|k)ontrol", plain[match.end() :])
+        if not _names_a_design(plain, match)
     ]
     found = [
         _clause(
@@ -65,6 +69,12 @@ def clauses(text: str, language: Language) -> list[Clause]:
         if text[start:end].strip()
     ]
     return _with_borrowed_stances(found)
+
+
+def _names_a_design(text: str, placebo: re.Match[str]) -> bool:
+    """In "placebo-controlled" and "controlado con placebo", the placebo is not an arm with a result."""
+    before, onward = text[max(placebo.start() - 20, 0) : placebo.start()], text[placebo.start() :]
+    return bool(_CONTROLLED_AFTER.match(onward) or _CONTROLLED_BEFORE.search(before))
 
 
 def agrees(
@@ -82,7 +92,7 @@ def agrees(
         return True
     if finding == "good" and not claims:
         # With no result beside it, a reservation is a denial: "there is no evidence for it".
-        return not any(clause.is_reservation for clause in said)
+        return not any(clause.opener == _ASIDE for clause in said)
     # A true side remark must not stand in for the result, nor a failed trial be cited without its failure.
     if any(_shows(clause.stance, finding) for clause in quote):
         return False
@@ -129,7 +139,9 @@ def _clause(text: str, plain: str, drugs: list[tuple[int, str]], language: Langu
     topic = topic_of(rest, language) - topic_of(" ".join(drug for _, drug in drugs), ENGLISH)
     first = next((drug for _, drug in sorted(drugs) if drug in subjects), None)
     if _weighs_evidence(plain, language):
-        return Clause(text, frozenset(), subjects, frozenset(), frozenset(), _ASIDE, first)
+        rates = any(language.has(f"guarded.{grade}", plain) for grade in ("strong", "moderate"))
+        kind = _RATING if rates and not (than or language.has("not", plain)) else _ASIDE
+        return Clause(text, frozenset(), subjects, frozenset(), frozenset(), kind, first)
     return Clause(text, _stance(plain, language), subjects, comparators - subjects, topic, opener, first)
 
 

@@ -5,12 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from deepboner.research.evidence.checks.languages import ENGLISH, WORD, Language, keys_under
+from deepboner.research.evidence.checks.names import drugs_named
 
 _DIGITS = re.compile(r"(?P<bound>[<>≤≥] ?=? ?)?(?P<value>(?:\d+|(?<![\w.])(?=\.\d))(?:[.,]\d+)*)")
 _SPACED_THOUSANDS = re.compile(r"(?<![\w.,])([1-9]\d{0,2}) (\d{3})\b")
 _MEASURE = re.compile(r"[ -]?(%|(?:mg|mcg|μg|ug|g|kg|ml|iu|mmol|mmhg|fold|times)\b)")
 _SAME_MEASURE = {"%": "units.percent", "mcg": "μg", "ug": "μg", "times": "fold"}
 _RANGE = re.compile(r" ?(?:-|±|\+/-|to|and|or|vs\.?|versus|,) ?-?\d[\d.]*")
+_DOSE = re.compile(
+    r"(?<![\w.,])\d[\d.,]{0,8}(?:(?: or | and | to | ?- ?)\d[\d.,]{0,8}){0,3} ?(?:mg|mcg|μg|g|iu)\b(?:/\w+)?"
+)
+_NAME_BEFORE = re.compile(r"[\w-]+ (?:\(|at )?")
 
 
 class Quantity(NamedTuple):
@@ -35,6 +40,27 @@ def reorders_figures(text: str, language: Language, quote: str) -> bool:
         if not all(each.value in ahead for each in said if each.unit == unit and each.value in values):
             return True
     return False
+
+
+def borrows_dose(text: str, language: Language, drug: str, evidence: str) -> bool:
+    """Whether a dose that the evidence gives only beside other drugs has been given to this one."""
+    known = list(_doses(evidence, ENGLISH))
+    for value, beside in _doses(text, language):
+        owners = {owner for other, owner in known if other == value}
+        if owners and not owners & {None, beside or drug}:
+            return True
+    return False
+
+
+def _doses(text: str, language: Language) -> Iterator[tuple[str, str | None]]:
+    """Each dose, with the drug whose name stands next to it."""
+    drugs = drugs_named(text, language)
+    for dose in _DOSE.finditer(text):
+        before = (drug for at, drug in drugs if _NAME_BEFORE.fullmatch(text, at, dose.start()))
+        after = (drug for at, drug in drugs if text[dose.end() : at] in (" ", " of ", " de "))
+        beside = next(before, None) or next(after, None)
+        for digits in _DIGITS.finditer(dose[0]):
+            yield _value(digits["value"], language), beside
 
 
 def _covers(have: Quantity, said: Quantity) -> bool:
