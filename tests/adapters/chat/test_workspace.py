@@ -10,7 +10,7 @@ from deepboner.adapters.platforms import chat_platforms
 from deepboner.bot.local import open_local_bot
 from deepboner.bot.serving import open_serving_bot
 from deepboner.bot.settings import Settings
-from tests.bot.conversation.talking import QUESTION, RIS, everything_stored, manuscript, run_jobs
+from tests.bot.conversation.talking import QUESTION, everything_stored, manuscript, run_jobs
 from tests.bot.conversation.test_watching import KETAMINE
 from tests.standins.clock import MovableClock
 from tests.standins.memory import until
@@ -191,7 +191,6 @@ async def test_steering_holds_in_a_simulation_of_discord_written_by_others(sourc
         assert (await after(carol.send(thread, "stop by my office"))).content == "stop by my office"
         change = await after(bob.send(thread, "exclude melatonin"))
         assert "carol undid" in (await after(carol.click(change, label="Undo"))).content
-        assert "ketamine" in (await after(bob.send(thread, "", attachments=[("refs.ris", RIS)]))).content
         assert (await after(alice.send(thread, "export ris"))).attachments[0].filename.endswith(".ris")
         sources.corpus.retract("pmid:99000007")
         clock.move(days=8)

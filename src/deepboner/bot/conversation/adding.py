@@ -1,6 +1,6 @@
 """Papers and trials that a colleague names or attaches. An attached file stays in its session."""
 
-from asyncio import to_thread
+from asyncio import timeout, to_thread
 from functools import partial
 
 from deepboner.bot.conversation import steering
@@ -20,6 +20,7 @@ from deepboner.research.steering import admitted, in_force
 
 LARGEST_UPLOAD = 25_000_000
 MOST_ENTRIES = 1000
+_DOWNLOAD_SECONDS = 120
 _MOST_IDENTIFIERS = 50
 _MOST_REMARKS = 4
 
@@ -81,7 +82,13 @@ async def _read(turn: Turn, upload: Upload) -> Imported:
     if upload.size > LARGEST_UPLOAD:
         raise UnreadableFile(f"It is larger than {LARGEST_UPLOAD // 10**6} MB, the most that I read here.")
     download = partial(turn.platform.download, upload, max_bytes=LARGEST_UPLOAD)
-    imported = await to_thread(read_file, upload.name, await patiently(lambda _: download(), again=False))
+    try:
+        # The thread's later messages wait behind this one.
+        async with timeout(_DOWNLOAD_SECONDS):
+            content = await patiently(lambda _: download(), again=False)
+    except TimeoutError:
+        raise UnreadableFile("It could not be downloaded. Please attach it again.") from None
+    imported = await to_thread(read_file, upload.name, content)
     if len(imported.records) > MOST_ENTRIES:
         raise UnreadableFile(
             f"It has {len(imported.records):,} entries, and I take up to {MOST_ENTRIES:,} from a file. "
