@@ -12,7 +12,7 @@ from deepboner.bot.store.sessions import Session
 from deepboner.bot.store.tables import sessions
 from deepboner.bot.turn import Turn
 from deepboner.research.agents.question_words import is_filler
-from deepboner.research.prose import Block, bullet, code, heading, link, note, paragraph
+from deepboner.research.prose import Block, Span, bullet, code, heading, link, note, paragraph
 from deepboner.research.report.wording import shorten
 
 _MOST = 15
@@ -39,7 +39,7 @@ async def answer(turn: Turn, text: str) -> None:
 async def history(
     services: Services, platform: Platform, space: str, person: Person, words: list[str] | None = None
 ) -> Reply:
-    words, lines = (words or [])[:_MOST_WORDS], []
+    words, lines = (words or [])[:_MOST_WORDS], list[Block]()
     # A Discord DM belongs to no server.
     here = sessions.c.space.in_((space, "")) if space else sa.true()
     found = await services.sessions.find(
@@ -65,5 +65,5 @@ def _line(session: Session, url: str | None, person: Person) -> Block:
     facts += [session.asker.name] if session.asker.id != person.id else []
     facts += ["running"] if session.busy else []
     # Where there are no links, the id is what reopens it.
-    handle = [] if url else [code(session.id), " "]
+    handle: list[str | Span] = [] if url else [code(session.id), " "]
     return bullet(*handle, link(shorten(session.title, 120), url), f" · {', '.join(facts)}")
