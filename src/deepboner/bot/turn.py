@@ -115,8 +115,8 @@ class Turn:
         self.outcome.deferred = True
 
     def forget(self, *sessions: Session) -> None:
-        """Delete these sessions from every table. What this turn says is still delivered."""
-        self.outcome.forgotten += [session.id for session in sessions]
+        """Delete these sessions, or else the current one, from every table. Replies are still delivered."""
+        self.outcome.forgotten += [session.id for session in sessions or [self.current]]
 
     def also(self, write: Write) -> None:
         """Write to other tables in the turn's transaction."""
