@@ -56,13 +56,14 @@ class ToolCall:
 @dataclass
 class Fault:
     kind: str
-    """rate_limit, server_error, overflow, bad_request, refusal, hang, drop, or garbage."""
+    """refusal, hang, drop, garbage, or one of `_STATUSES`."""
 
 
 _STATUSES = {
     "rate_limit": (429, "rate_limit_error", "rate_limit_exceeded", "Slow down"),
     "server_error": (500, "api_error", "server_error", "Something broke"),
     "overflow": (400, "invalid_request_error", "context_length_exceeded", "prompt is too long: 9 tokens > 8"),
+    "local_overflow": (400, "exceed_context_size_error", 400, "request exceeds the available context size"),
     "bad_request": (400, "invalid_request_error", None, "Not supported"),
     "wrong_key": (401, "authentication_error", "invalid_api_key", "Incorrect API key"),
     "wrong_model": (404, "not_found_error", "model_not_found", "model: no such model"),
@@ -80,6 +81,8 @@ class ModelServer:
         self.tool_calling, self.json_schema = tool_calling, json_schema
         self.calls: list[Call] = []
         """Every call but the probes."""
+        self.probe = "OK"
+        """The answer to the probe at start."""
         self.closing = threading.Event()
         self._http = _Server(("127.0.0.1", 0), _Handler)
         self._http.model = self
@@ -117,7 +120,7 @@ class ModelServer:
 
     def answer(self, call):
         if call.task is None:
-            return "OK"
+            return self.probe
         self.calls.append(call)
         self.closing.wait(self.latency)
         wants_schema = call.body.get("response_format", {}).get("type") == "json_schema"

@@ -79,29 +79,46 @@ def test_wrong_settings_are_named(options, advice):
         build_model(ModelOptions(**options))
 
 
+async def test_a_gateway_that_rejects_the_plainest_request_fails_at_start():
+    with ModelServer(red) as server:
+        server.probe = Fault("bad_request")
+        with pytest.raises(ModelSetupError, match="DEEPBONER_MODEL") as refusal:
+            await connect(server)
+        server.probe = Fault("server_error")
+        assert (await connect(server)).trouble == "The model could not be reached."
+    assert KEY not in str(refusal.value)
+
+
+FAULTS = [
+    (Fault("rate_limit"), "rate_limit", 3),
+    (Fault("server_error"), "unreachable", 3),
+    (Fault("drop"), "unreachable", 3),
+    (Fault("refusal"), "refused", 2),
+    (Fault("overflow"), "overflow", 1),
+    (Fault("local_overflow"), "overflow", 1),
+    (Fault("wrong_key"), "key", 1),
+    (Fault("garbage"), "unreachable", 3),
+    ("Certainly! Red.", "malformed", 2),
+    ({"colour": 3}, "malformed", 2),
+]
+
+
 @pytest.mark.parametrize("provider", ["openai", "openai-chat", "anthropic"])
-@pytest.mark.parametrize(
-    ("answer", "cause", "calls"),
-    [
-        (Fault("rate_limit"), "rate_limit", 3),
-        (Fault("server_error"), "unreachable", 3),
-        (Fault("drop"), "unreachable", 3),
-        (Fault("refusal"), "refused", 2),
-        (Fault("overflow"), "overflow", 1),
-        (Fault("garbage"), "unreachable", 3),
-        ("Certainly! Red.", "malformed", 2),
-        ({"colour": 3}, "malformed", 2),
-    ],
-)
-async def test_a_fault_is_retried_within_bounds_and_counted(provider, answer, cause, calls, job, caplog):
+async def test_a_fault_is_retried_within_bounds_and_counted(provider, job, caplog):
     caplog.set_level(logging.INFO)
-    with ModelServer(lambda call: answer) as server:
-        caller, spent = await connect(server, provider), meter()
-        with pytest.raises(ModelFailure) as failure:
-            await caller.ask(job, {}, spent)
-    assert (failure.value.cause, len(server.calls)) == (cause, calls)
-    assert spent.usage.tokens >= server.tokens
-    assert not any(secret in failure.value.notice + caplog.text for secret in (KEY, "PROVIDER-TEXT"))
+    with ModelServer() as server:
+        caller = await connect(server, provider)
+        for answer, cause, calls in FAULTS:
+            server.script, server.calls, spent = lambda call, answer=answer: answer, [], meter()
+            with pytest.raises(ModelFailure) as failure:
+                await caller.ask(job, {}, spent)
+            assert (failure.value.cause, len(server.calls)) == (cause, calls), answer
+            assert spent.usage.tokens >= server.tokens
+            assert not any(secret in failure.value.notice + caplog.text for secret in (KEY, "PROVIDER-TEXT"))
+        for body in (b"{}", b'{"choices": [], "content": [7], "output": [7]}'):
+            server.script = lambda call, body=body: body
+            with pytest.raises(ModelFailure):
+                await caller.ask(job, {"text": "half a character: \ud83d"}, meter())
 
 
 async def test_a_call_that_times_out_is_charged_in_full(job):
@@ -132,7 +149,7 @@ async def test_a_step_rerun_after_a_crash_counts_what_it_had_paid(job):
     with ModelServer(red) as server:
         caller = await connect(server)
         meters = meter(payer="step"), meter(payer="step"), meter(payer="another session")
-        for spent in meters:
+        for spent in meters * 2:
             await caller.ask(job, {}, spent)
     assert [spent.usage.tokens for spent in meters] == [server.tokens, server.tokens, 0]
 
@@ -142,6 +159,18 @@ async def test_a_server_with_neither_tools_nor_schemas_is_asked_in_the_prompt(jo
         caller = await connect(server)
         assert [(await caller.ask(job, {"n": n}, meter())).name for n in range(2)] == ["red", "red"]
     assert len(server.calls) == 3
+
+
+@pytest.mark.parametrize("provider", ["openai-chat", "anthropic"])
+async def test_a_server_that_ignores_tools_and_schemas_is_asked_in_the_prompt(provider, job):
+    def goes_by_the_prompt(call):
+        told = call.body.get("system") or call.body["messages"][0]["content"]
+        return 'Here it is:\n```json\n{"name": "red"}\n```' if "properties" in str(told) else "Red."
+
+    with ModelServer(goes_by_the_prompt) as server:
+        caller = await connect(server, provider)
+        assert [(await caller.ask(job, {"n": n}, meter())).name for n in range(5)] == ["red"] * 5
+    assert len(server.calls) == 3 * 2 + 2
 
 
 async def test_an_overflow_is_retried_with_less(job):
@@ -185,10 +214,3 @@ def test_only_a_model_on_this_machine_may_read_private_text_by_default(name, url
 @given(st.text())
 def test_the_guess_never_passes_the_bound(text):
     assert likely_tokens(text) <= most_tokens(text)
-
-
-@pytest.mark.parametrize("provider", ["openai", "openai-chat", "anthropic"])
-@pytest.mark.parametrize("body", [b"{}", b'{"choices": [], "content": [7], "output": [7]}'])
-async def test_json_of_the_wrong_shape_is_a_failure_like_any_other(provider, body, job):
-    with ModelServer(lambda call: body) as server, pytest.raises(ModelFailure):
-        await (await connect(server, provider)).ask(job, {"text": "half a character: \ud83d"}, meter())

@@ -41,6 +41,7 @@ Sleep = Callable[[float], Awaitable[None]]
 
 _ATTEMPTS: dict[Cause, int] = {"rate_limit": 3, "unreachable": 3, "timeout": 2, "refused": 2, "malformed": 2}
 _CALLS_AT_ONCE = 4
+_RESCUES_TO_SWITCH = 3
 _LONGEST_WAIT = 20
 _KEPT_SECONDS = 30 * 24 * 3600
 _THINKING_ROOM = 1_000
@@ -88,6 +89,9 @@ class Caller:
         self._model, self._cache, self._sleep = model, cache, sleep
         self._own_server = is_own_server(options)
         self._modes = self._modes_to_try()
+        self._rescues = 0
+        # Thinking that cannot be turned off is paid for out of the answer's tokens.
+        self._thinking_room = _THINKING_ROOM if model.profile.get("thinking_always_enabled") else 0
 
     @property
     def may_read_pdfs(self) -> bool:
@@ -105,7 +109,7 @@ class Caller:
     def fits(self, job: Job[Any], prompt: Prompt, allowance: int | None = None) -> bool:
         """Whether the call fits the context window and, if one is given, an allowance of tokens."""
         text = "\n".join((job.instructions, job.schema, job.text(prompt)))
-        fixed = FRAMING + self._max_output(job)
+        fixed = FRAMING + job.max_output + self._thinking_room
         affordable = allowance is None or most_tokens(text) + fixed <= allowance
         return affordable and likely_tokens(text) + fixed <= self.options.deepboner_context_window
 
@@ -160,6 +164,7 @@ class Caller:
 
     async def remember(self, key: str, answer: Any, meter: Meter, bill: Bill) -> None:
         entry = {"answer": answer, "payer": meter.payer, "tokens": bill.tokens, "cost": bill.cost}
+        meter.paid.add(key)
         if meter.keeps:
             await self._cache.put(key, json.dumps(entry).encode(), seconds=_KEPT_SECONDS)
 
@@ -167,16 +172,19 @@ class Caller:
         if (kept := await self._cache.get(key)) is None:
             return None
         entry = json.loads(kept)
-        if meter.payer is not None and entry["payer"] == meter.payer:
+        if meter.payer is not None and entry["payer"] == meter.payer and key not in meter.paid:
             # This step paid for the answer, and its count was lost with the process.
             meter.settle(0, entry["tokens"], entry["cost"])
+            meter.paid.add(key)
         return entry["answer"]
 
     async def probe(self) -> None:
         """Spend a few tokens to learn now, and not in someone's thread, that the key or name is wrong."""
-        settings = self._settings(16)
+        settings = self._settings(16 + self._thinking_room)
         settings["request_timeout"] = min(self.options.deepboner_model_timeout, 20)
-        model = MeteredModel(self._model, Meter(Usage(), 2 * FRAMING), Bill(), priced=False)
+        model = MeteredModel(
+            self._model, Meter(Usage(), 2 * FRAMING + self._thinking_room), Bill(), priced=False
+        )
         try:
             await Agent(model, retries=0).run("Say OK.", model_settings=settings)
         except errors.UnexpectedModelBehavior:
@@ -188,7 +196,7 @@ class Caller:
 
     def _refuse_wrong_settings(self, error: Exception) -> None:
         status = error.status_code if isinstance(error, errors.ModelHTTPError) else None
-        if isinstance(error, errors.ModelAuthenticationError) or status in (401, 403):
+        if cause_of(error) == "key":
             advice = f"The provider of {self.name} refused the key. Check {key_variable(self.options)}."
             raise ModelSetupError(advice) from None
         if isinstance(error, errors.ModelNotFoundError) or status == 404:
@@ -196,18 +204,25 @@ class Caller:
             if self.name.startswith("openai:") and self.options.openai_base_url:
                 advice += ": most servers other than OpenAI's need openai-chat:NAME"
             raise ModelSetupError(f"{advice}.") from None
+        if cause_of(error) == "rejected" and status in (400, 405, 422):
+            # Gateways answer an unknown name in this way, and what refuses two words will refuse the rest.
+            advice = f"The provider of {self.name} rejected a plain request (HTTP {status})."
+            raise ModelSetupError(f"{advice} Check DEEPBONER_MODEL and the server's address.") from None
 
     async def _run_with_retries(
         self, job: Job[Output], text: str, model: Model, tools: Sequence[Callable[..., Any]], patient: bool
     ) -> Output:
-        modes, attempt = list(self._modes), 0
+        modes, attempt, garbled = list(self._modes), 0, False
         while True:
+            # A server can accept a tool or a schema and then ignore it. Only the prompt reaches any model.
+            mode = modes[-1] if garbled else modes[0]
             try:
-                output = await self._run(job, text, model, tools, modes[0])
+                output = await self._run(job, text, model, tools, mode)
             except (errors.AgentRunError, errors.UserError) as error:
                 cause = cause_of(error)
                 log.info("The %s call failed: %s", job.name, type(error).__name__)
-                if cause == "rejected" and len(modes) > 1:
+                garbled = garbled or cause == "malformed"
+                if cause == "rejected" and mode != modes[-1]:
                     modes.pop(0)
                     continue
                 attempt += 1
@@ -218,7 +233,8 @@ class Caller:
                     await self._sleep(wait)
             else:
                 if not tools:
-                    self._modes = modes
+                    self._rescues = self._rescues + 1 if mode != modes[0] else 0
+                    self._modes = [mode] if self._rescues >= _RESCUES_TO_SWITCH else modes
                 return output
 
     async def _run(
@@ -235,10 +251,8 @@ class Caller:
             retries=0,
         )
         limits = UsageLimits(request_limit=4 if tools else 1)
-        result = await agent.run(
-            text, model_settings=self._settings(self._max_output(job)), usage_limits=limits
-        )
-        return result.output
+        settings = self._settings(job.max_output + self._thinking_room)
+        return (await agent.run(text, model_settings=settings, usage_limits=limits)).output
 
     def _settings(self, max_tokens: int) -> ModelSettings:
         # The client's own retries are off, since the meter would not see them.
@@ -256,10 +270,6 @@ class Caller:
             # Ollama and older servers ignore max_completion_tokens, and the cap needs the bound.
             settings["extra_body"] = {"max_tokens": max_tokens}
         return settings
-
-    def _max_output(self, job: Job[Any]) -> int:
-        """Thinking that cannot be turned off is paid for out of the answer's tokens."""
-        return job.max_output + (_THINKING_ROOM if self._model.profile.get("thinking_always_enabled") else 0)
 
     def _modes_to_try(self) -> list[str]:
         if self.options.deepboner_model_output != "auto":

@@ -5,11 +5,21 @@ from typing import Literal
 from pydantic_ai import exceptions as errors
 
 Cause = Literal[
-    "budget", "rate_limit", "quota", "timeout", "unreachable", "refused", "overflow", "malformed", "rejected"
+    "budget",
+    "key",
+    "rate_limit",
+    "quota",
+    "timeout",
+    "unreachable",
+    "refused",
+    "overflow",
+    "malformed",
+    "rejected",
 ]
 
 _WHAT_HAPPENED: dict[Cause, str] = {
     "budget": "The token budget left no room for the model",
+    "key": "The model's provider refused the key",
     "rate_limit": "The model's provider limited the rate of requests",
     "quota": "The account at the model's provider is out of credit",
     "timeout": "The model did not answer in time",
@@ -23,6 +33,7 @@ _WHAT_HAPPENED: dict[Cause, str] = {
 # The first that matches wins, so a subclass stands before its parent.
 _CAUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], Cause]] = [
     (errors.ModelQuotaExceededError, "quota"),
+    (errors.ModelAuthenticationError, "key"),
     (errors.ModelRateLimitError, "rate_limit"),
     ((errors.ModelTimeoutError, errors.ModelRequestTimeout), "timeout"),
     (errors.ContentFilterError, "refused"),
@@ -30,6 +41,9 @@ _CAUSES: list[tuple[type[Exception] | tuple[type[Exception], ...], Cause]] = [
     ((errors.UnexpectedModelBehavior, errors.UsageLimitExceeded), "malformed"),
     ((errors.ModelRequestRejectedError, errors.UserError), "rejected"),
 ]
+# How llama.cpp words an overflow and Google a wrong key, both under status 400.
+_BAD_REQUESTS: dict[str, Cause] = {"context size": "overflow", "api key not valid": "key"}
+_STATUSES: dict[int, Cause] = {401: "key", 403: "key", 408: "timeout", 413: "overflow", 429: "rate_limit"}
 
 
 class ModelFailure(Exception):
@@ -49,11 +63,15 @@ def has_stalled(notices: list[str]) -> bool:
 
 
 def cause_of(error: Exception) -> Cause:
+    if isinstance(error, errors.ModelHTTPError) and error.status_code == 400:
+        for words, cause in _BAD_REQUESTS.items():
+            if words in str(error.body).lower():
+                return cause
     for kind, cause in _CAUSES:
         if isinstance(error, kind):
             return cause
     if isinstance(error, errors.ModelHTTPError) and error.status_code < 500:
-        return "rate_limit" if error.status_code == 429 else "rejected"
+        return _STATUSES.get(error.status_code, "rejected")
     return "unreachable"
 
 

@@ -113,8 +113,8 @@ def _checked(
     for name in answer.leads[:_MOST_LEADS]:
         if (drug := confirmed_drug(name)) is None:
             turn.refuse()
-        elif drug not in turn.state.leads and not turn.plan.drugs:
-            turn.state.leads.append(drug)
+        elif drug not in turn.state.suggested and not turn.plan.drugs:
+            turn.state.suggested.append(drug)
     return list(best.values())
 
 
@@ -132,13 +132,15 @@ def _links(turn: Turn, candidate: Candidate, steps: list[Step], shown: dict[int,
         if passage and not _joins(passage.quote, start, end):
             turn.refuse()
             passage = None
-        if step is not last and not (
-            is_term(end[0]) and (passage or confirmed_term(end[0], turn.records.values()))
-        ):
+        if step is not last and not (is_term(end[0]) and (passage or _is_recorded(turn, end[0]))):
             return []
         links.append(Link(start=start[0], end=end[0], support=passage))
         start = end
     return links
+
+
+def _is_recorded(turn: Turn, term: str) -> bool:
+    return confirmed_term(term, turn.records.values()) is not None and turn.may_name(term)
 
 
 def _joins(quote: str, start: list[str], end: list[str]) -> bool:

@@ -7,7 +7,7 @@ from pathlib import Path
 from pydantic import BaseModel, Field
 
 from deepboner.research.agents.model.calls import Job
-from deepboner.research.agents.model.proposals import Proposal, confirmed
+from deepboner.research.agents.model.proposals import Proposal, confirmed, suggestions
 from deepboner.research.agents.model.turn import Turn, evidence_of, studies_of
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.state import Verdict
@@ -44,7 +44,8 @@ async def judge(turn: Turn, candidates: list[Candidate], built_in: Verdict) -> V
         turn.contributed = True
     else:
         turn.refuse()
-    for gap, query in (await to_thread(confirmed, turn, turn.plan, answer.gaps, _MOST_GAPS)).items():
+    searches = await to_thread(confirmed, turn, turn.plan, answer.gaps, _MOST_GAPS)
+    for gap, query in (searches | suggestions(turn)).items():
         if query not in verdict.queries:
             verdict.gaps.append(gap)
             verdict.queries.append(query)

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from deepboner.research.agents.model.calls import Job
-from deepboner.research.agents.model.proposals import Proposal, confirmed
+from deepboner.research.agents.model.proposals import Proposal, confirmed, suggestions
 from deepboner.research.agents.model.turn import Turn
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.state import Task
@@ -39,7 +39,7 @@ async def manage(turn: Turn, candidates: list[Candidate], ledger: list[Task]) ->
     asked = {**turn.subject, "known": {c.drug: c.grade for c in visible[:_MOST_DRUGS]}, "stalled": stalled}
     answer, _ = await turn.caller.ask_about(JOB, tasks, lambda some: {**asked, "ledger": some}, turn.meter)
 
-    searches = await to_thread(confirmed, turn, turn.plan, answer.new, _MOST_NEW)
+    searches = await to_thread(confirmed, turn, turn.plan, answer.new, _MOST_NEW) | suggestions(turn)
     planned = [query for task in ledger for query in task.queries]
     new = [
         Task(title=gap[0].upper() + gap[1:], queries=[query])

@@ -34,14 +34,16 @@ def likely_tokens(text: str) -> int:
 class Meter:
     """Lets at most `allowance` more tokens be spent, and adds them to `usage`."""
 
-    def __init__(self, usage: Usage, allowance: int, *, payer: str | None = None) -> None:
+    def __init__(self, usage: Usage, allowance: int, *, payer: str | None = None, keeps: bool = True) -> None:
         self.usage = usage
         self.left = allowance
         self.payer = payer
         """Names one step of one session, so that the step knows its own calls when rerun after a crash."""
+        self.paid: set[str] = set()
+        """The cache keys whose answers this meter has counted."""
         self.patient = True
         """Whether a failed call is worth another try."""
-        self.keeps = True
+        self.keeps = keeps
         """Whether answers may be cached. An entry cannot be found again to delete it."""
         self._held = 0
         self._settled = asyncio.Event()

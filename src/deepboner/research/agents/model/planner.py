@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from deepboner.research.agents.model.calls import Job
 from deepboner.research.agents.model.meter import Bill
-from deepboner.research.agents.model.proposals import Proposal, confirmed
+from deepboner.research.agents.model.proposals import Proposal, confirmed, in_vocabulary
 from deepboner.research.agents.model.turn import Turn
 from deepboner.research.agents.queries import first_queries
 from deepboner.research.agents.question import understand
@@ -45,10 +45,11 @@ async def plan(turn: Turn, built_in: Plan | None) -> tuple[Plan, list[Query]] | 
         answer = Understanding.model_validate(kept)
     else:
         answer = await turn.caller.ask(JOB, prompt, turn.meter, remember=False, bill=bill)
+        # A translation is the question itself, which must not outlive its session in the cache.
         if built_in and language_named(answer.language) == ENGLISH:
-            # It is the question itself, which is not needed and must not outlive its session in the cache.
-            answer.english = ""
-        await turn.caller.remember(key, answer.model_dump(), turn.meter, bill)
+            searches = await to_thread(in_vocabulary, answer.searches)
+            impersonal = Understanding(language=ENGLISH.name, english="", searches=searches)
+            await turn.caller.remember(key, impersonal.model_dump(), turn.meter, bill)
     return await to_thread(_checked, turn, question, answer, built_in)
 
 

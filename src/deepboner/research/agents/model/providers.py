@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import SecretStr
 from pydantic_ai.exceptions import UserError
 from pydantic_ai.models import Model, infer_model
+from pydantic_ai.profiles.openai import OpenAIModelProfile
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 
 from deepboner.research.agents.model.options import ModelOptions, ModelSetupError
@@ -37,6 +38,8 @@ def build_model(options: ModelOptions) -> Model:
     if not model:
         raise ModelSetupError(f"DEEPBONER_MODEL must name a provider and a model, as in {_EXAMPLES}.")
     try:
+        if is_own_server(options):
+            return _on_own_server(provider, model, options)
         return infer_model(name, lambda provider: _provider(provider, options))
     except UserError:
         raise ModelSetupError(f"The model {name} needs a key. Set {key_variable(options)}.") from None
@@ -62,6 +65,16 @@ def is_own_server(options: ModelOptions) -> bool:
     """Such a server may well lack tool calling, and its tokens have no list price."""
     provider = (options.deepboner_model or "").strip().partition(":")[0]
     return provider == "ollama" or (provider == "openai-chat" and bool(options.openai_base_url))
+
+
+def _on_own_server(provider: str, name: str, options: ModelOptions) -> Model:
+    """Many chat templates refuse a second system message, which is where a prompted schema would go."""
+    from pydantic_ai.models.ollama import OllamaModel
+    from pydantic_ai.models.openai import OpenAIChatModel
+
+    profile = OpenAIModelProfile(openai_chat_supports_multiple_system_messages=False)
+    make = OllamaModel if provider == "ollama" else OpenAIChatModel
+    return make(name, provider=_provider(provider, options), profile=profile)
 
 
 def _provider(name: str, options: ModelOptions) -> Provider[Any]:

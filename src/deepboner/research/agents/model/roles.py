@@ -5,7 +5,7 @@ from collections.abc import Awaitable, Callable
 from typing import TypeVar
 
 from deepboner.research.agents.builtin import BuiltInRoles
-from deepboner.research.agents.model import hypothesis, judge, manager, planner, reader, writer
+from deepboner.research.agents.model import hypothesis, judge, manager, planner, reader, translator, writer
 from deepboner.research.agents.model.calls import Caller, open_caller
 from deepboner.research.agents.model.failures import ModelFailure
 from deepboner.research.agents.model.meter import Meter
@@ -31,6 +31,7 @@ _RESERVE: dict[Role, float] = {
     "writer": 0,
 }
 _LARGEST_RESERVED_BUDGET = 50_000
+_SHARE_OF_TRANSLATION = 0.2
 
 
 class ModelRoles:
@@ -82,13 +83,28 @@ class ModelRoles:
     async def write(self, state: State, candidates: list[Candidate]) -> list[Statement]:
         return await self._play("writer", state, lambda turn: writer.write(turn, candidates), [])
 
+    async def in_english(self, state: State, question: str) -> str:
+        return await self._follow_up(
+            state, _SHARE_OF_TRANSLATION, lambda turn: translator.in_english(turn, question), question
+        )
+
     async def answer(self, state: State, question: str, passages: list[Passage]) -> list[Statement]:
-        turn = Turn(self.caller, state, Meter(state.usage, self.caller.options.deepboner_followup_budget))
+        # A question is translated again after a search for its answer.
+        is_foreign = state.plan is not None and state.plan.language != "English"
+        share = 1 - 2 * _SHARE_OF_TRANSLATION if is_foreign else 1
+        return await self._follow_up(state, share, lambda turn: writer.answer(turn, question, passages), [])
+
+    async def _follow_up(
+        self, state: State, share: float, play: Callable[[Turn], Awaitable[Result]], built_in: Result
+    ) -> Result:
+        # What comes back can repeat the asker's words, which must go when the session does.
+        meter = Meter(state.usage, int(share * self.caller.options.deepboner_followup_budget), keeps=False)
+        turn = Turn(self.caller, state, meter)
         try:
-            return await writer.answer(turn, question, passages)
+            return await play(turn)
         except ModelFailure as failure:
             turn.tell(failure)
-            return []
+            return built_in
 
     async def _play(
         self, role: Role, state: State, play: Callable[[Turn], Awaitable[Result]], built_in: Result

@@ -6,6 +6,7 @@ from functools import cached_property
 from deepboner.research.agents.model.calls import Caller
 from deepboner.research.agents.model.failures import ModelFailure, has_stalled
 from deepboner.research.agents.model.meter import Meter
+from deepboner.research.evidence.checks.terms import is_named_in
 from deepboner.research.evidence.findings import Candidate, Finding
 from deepboner.research.evidence.records import Record
 from deepboner.research.evidence.screening import is_instruction
@@ -33,9 +34,17 @@ class Turn:
     failed: bool = False
 
     def __post_init__(self) -> None:
-        self.meter.keeps = not self.state.holds_attachments
+        self.meter.keeps = self.meter.keeps and self._is_public
         # A model that has just kept everyone waiting gets one try a step, and not several.
         self.meter.patient = not has_stalled(self.state.notices)
+
+    @property
+    def _is_public(self) -> bool:
+        """A cached answer outlives its session, so it may draw on published records alone."""
+        state = self.state
+        has_pdfs = self.caller.may_read_pdfs and any(record.private for record in state.records.values())
+        # Until a record bears on it, the plan may hold words that only the asker has used.
+        return not (state.holds_attachments or has_pdfs) and (state.plan is None or bool(state.findings))
 
     @property
     def plan(self) -> Plan:
@@ -70,6 +79,10 @@ class Turn:
         record = self.records.get(record_id)
         return record is not None and not any(is_instruction(sentence.text) for sentence in sentences(record))
 
+    def may_name(self, term: str) -> bool:
+        """A model's term is searched for if a vocabulary knows it, but shown only if a record has it."""
+        return term in self.plan.drugs or any(is_named_in(term, each.text) for each in self.records.values())
+
     def visible(self, candidates: list[Candidate], most: int) -> list[Candidate]:
         """The first candidates, less what only a private record tells: a drug's name can be the secret."""
         shown = []
@@ -96,7 +109,7 @@ def studies_of(candidate: Candidate) -> list[Finding]:
 
 def evidence_of(finding: Finding, candidate: Candidate | None = None) -> Evidence:
     laboratory = finding.species in ("animal", "cells")
-    tested = f"{finding.species}, preclinical" if laboratory else f"{finding.size or ''} people".strip()
+    tested = f"{finding.species}, preclinical" if laboratory else f"{finding.size or 'in'} people"
     study = [
         _DESIGNS.get(finding.design, finding.design.replace("_", " ")),
         tested,

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from deepboner.research.agents.model.calls import Job
 from deepboner.research.agents.model.support import Claim, shown, verified
+from deepboner.research.agents.model.translator import language_of
 from deepboner.research.agents.model.turn import Turn, evidence_of, studies_of
 from deepboner.research.evidence.checks.languages import ENGLISH, language_named
 from deepboner.research.evidence.findings import Candidate, Passage
@@ -47,7 +48,7 @@ class Reply(BaseModel):
     sentences: list[Sentence]
 
 
-JOB = Job(Path(__file__).with_name("writer.md"), Draft, max_output=1_200)
+JOB = Job(Path(__file__).with_name("writer.md"), Draft, max_output=1_500)
 ANSWER_JOB = Job(Path(__file__).with_name("answer.md"), Reply, max_output=350)
 
 
@@ -59,7 +60,11 @@ async def write(turn: Turn, candidates: list[Candidate]) -> list[Statement]:
     language = language_named(turn.plan.language) or ENGLISH
     asked = {"language": language.name, "question": turn.subject}
     draft, given = await turn.caller.ask_about(
-        JOB, evidence, lambda some: {**asked, "findings": _numbered(some)}, turn.meter, share=_SHARE_OF_REPORT
+        JOB,
+        list(evidence),
+        lambda some: {**asked, "findings": _numbered(some)},
+        turn.meter,
+        share=_SHARE_OF_REPORT,
     )
     summary, synthesis = (
         _claims(draft.summary[:_MOST_SUMMARY], given),
@@ -68,14 +73,17 @@ async def write(turn: Turn, candidates: list[Candidate]) -> list[Statement]:
     if not (passed := await verified(turn, summary + synthesis, language)):
         return []
     summary = [claim for claim in summary if claim in passed]
-    statements = [_statement(claim, None) for claim in summary] if _is_fair(turn, summary, leaders) else []
+    statements = (
+        [_statement(claim) for claim in summary] if _is_fair(turn, summary, leaders, evidence) else []
+    )
     told = {each for claim in synthesis if claim in passed for each in claim.cited}
     for claim in synthesis:
         if claim in passed:
-            statements.append(_statement(claim, claim.cited[0].drug))
+            statements.append(_in_dossier(_statement(claim), evidence[claim.cited[0]]))
         elif untold := next((each for each in claim.cited if each not in told), None):
             told.add(untold)
-            statements.append(Statement(text=f"“{untold.quote}”", records=[untold.record], drug=untold.drug))
+            quoted = Statement(text=f"“{untold.quote}”", records=[untold.record])
+            statements.append(_in_dossier(quoted, evidence[untold]))
     turn.contributed = any(statement.by == "model" for statement in statements)
     return statements if turn.contributed else []
 
@@ -86,9 +94,7 @@ async def answer(turn: Turn, question: str, passages: list[Passage]) -> list[Sta
     )
     if not evidence:
         return []
-    language = language_named(turn.plan.language) or ENGLISH
-    if await to_thread(ENGLISH.fits_better_than, language, question):
-        language = ENGLISH
+    language = await to_thread(language_of, question, turn.plan)
     asked = {
         "language": language.name,
         "question": (await to_thread(turn.typed_text, question))[:_LONGEST_QUESTION],
@@ -102,7 +108,7 @@ async def answer(turn: Turn, question: str, passages: list[Passage]) -> list[Sta
     )
     passed = await verified(turn, _claims(reply.sentences[:_MOST_SUMMARY], given), language)
     turn.contributed = bool(passed)
-    return [_statement(claim, None) for claim in passed]
+    return [_statement(claim) for claim in passed]
 
 
 def _leaders(turn: Turn, candidates: list[Candidate]) -> list[Candidate]:
@@ -115,28 +121,30 @@ def _leaders(turn: Turn, candidates: list[Candidate]) -> list[Candidate]:
     elif turn.plan.approved_only:
         direct.sort(key=lambda c: (c.grade == "against", c.status != "approved"))
     failed = [candidate for candidate in direct[_MOST_DRUGS:] if candidate.grade == "against"]
-    return direct[:_MOST_DRUGS] + failed[:2]
+    # A prompt that does not fit is cut from its end, so one of them stands early.
+    return [*direct[:2], *failed[:1], *direct[2:_MOST_DRUGS], *failed[1:2]]
 
 
-def _evidence(turn: Turn, leaders: list[Candidate]) -> list[Evidence]:
+def _evidence(turn: Turn, leaders: list[Candidate]) -> dict[Evidence, Candidate]:
     """Each drug's best study, then the best that disagrees with it, or else its second best."""
-    evidence = []
+    evidence: dict[Evidence, Candidate] = {}
     for candidate in leaders:
         if findings := [finding for finding in studies_of(candidate)[:8] if turn.may_show(finding.record)]:
             others = sorted(
                 findings[1:], key=lambda f: (f.direction == "unclear", f.direction == findings[0].direction)
             )
-            evidence += [evidence_of(finding, candidate) for finding in [findings[0], *others[:1]]]
+            evidence |= {evidence_of(finding, candidate): candidate for finding in [findings[0], *others[:1]]}
     return evidence
 
 
-def _is_fair(turn: Turn, summary: list[Claim], leaders: list[Candidate]) -> bool:
+def _is_fair(
+    turn: Turn, summary: list[Claim], leaders: list[Candidate], owners: dict[Evidence, Candidate]
+) -> bool:
     """True sentences can still mislead, by leaving out the leader or one side of a disagreement."""
     cited = [each for claim in summary for each in claim.cited]
     needed = leaders[: len(turn.plan.drugs)] if turn.plan.shape == "comparison" else leaders[:1]
     for candidate in leaders:
-        own = (each for each in cited if each.drug == candidate.drug)
-        directions = {each.direction for each in own if each.record in {f.record for f in candidate.findings}}
+        directions = {each.direction for each in cited if owners[each] is candidate}
         has_side = {"for": "benefit" in directions, "against": bool(directions & {"no_effect", "harm"})}
         if not directions and candidate in needed:
             return False
@@ -169,6 +177,10 @@ def _claims(sentences: list[Sentence], given: Sequence[Evidence]) -> list[Claim]
     return list(claims.values())
 
 
-def _statement(claim: Claim, drug: str | None) -> Statement:
+def _statement(claim: Claim) -> Statement:
     records = list(dict.fromkeys(each.record for each in claim.cited))
-    return Statement(text=claim.text, records=records, drug=drug, by="model")
+    return Statement(text=claim.text, records=records, by="model")
+
+
+def _in_dossier(statement: Statement, candidate: Candidate) -> Statement:
+    return statement.model_copy(update={"drug": candidate.drug, "condition": candidate.condition})
