@@ -18,8 +18,10 @@ _CLINICAL: dict[Grade, int] = {
     "untested": 0,
     "against": 0,
 }
-_MOST_GAPS = 3
+_MOST_GAPS = 4
 _DRUGS_IN_A_GAP = 4
+_SMALL_FIELD = 150
+_WHOLE_FIELD = 300
 
 
 def judge(state: State, candidates: list[Candidate]) -> Verdict:
@@ -67,10 +69,19 @@ def _gaps(state: State, candidates: list[Candidate], asked: list[Query]) -> Iter
     direct = [candidate for candidate in candidates if not candidate.indirect]
     if drugs := unasked([c.drug for c in direct[:6] if c.grade in ("strong", "moderate", "mixed")]):
         yield f"trials that contradict {listing(drugs, 'or')}", about(drugs, plan, "negative")
+    if drugs := unasked(
+        [c.drug for c in direct if c.grade == "against" and len(c.records("no_effect")) == 1]
+    ):
+        yield f"other trials of {listing(drugs)}, which failed in one", about(drugs, plan, "randomised")
+    hits = max((search.hits or 0 for search in state.searches if search.source == "pubmed"), default=0)
+    if plan.shape == "condition" and plan.condition and hits >= _SMALL_FIELD:
+        # The first hits are crowded with the best-known drugs, and repurposing is about the others.
+        query = Query(condition=plan.condition, focus="randomised", limit=_WHOLE_FIELD, sources=["pubmed"])
+        yield "trials of less-studied drugs", query
     promising = [c.drug for c in direct if c.grade in ("weak", "preclinical", "untested")][:8]
     if drugs := unasked(promising + plan.drugs + state.leads):
         # In a small field every record on them can be read. In a large one, trials must not be crowded out.
-        if max((search.hits or 0 for search in state.searches if search.source == "pubmed"), default=0) < 150:
+        if hits < _SMALL_FIELD:
             yield f"any study of {listing(drugs)}", about(drugs, plan, "any", limit=60)
         else:
             yield f"controlled trials of {listing(drugs)}", about(drugs, plan, "randomised", limit=60)

@@ -12,7 +12,7 @@ REFERRAL = (
 _EVIDENCE: dict[Grade, str] = {
     "strong": "strong evidence of benefit",
     "moderate": "moderate evidence of benefit",
-    "mixed": "studies that disagree",
+    "mixed": "conflicting evidence",
     "weak": "only weak evidence of benefit",
     "preclinical": "evidence from animals or cells only",
     "untested": "no result that shows whether it works",
@@ -62,6 +62,9 @@ def _on_field(plan: Plan, candidates: list[Candidate]) -> list[Statement]:
         text = f"no drug has shown benefit in people {scope} in the records found"
         text += f": {names} {verb} {_EVIDENCE['preclinical']}." if leaders else "."
     statements = [_statement(besides + text, leaders)]
+    if preventing := [c.drug for c in leaders if c.findings and "prevention" in c.findings[0].caveats]:
+        text = f"The best study of {listing(preventing)} is about prevention, not treatment."
+        statements.append(Statement(text=text))
     if indirect := [c for c in candidates if c.indirect and c.grade != "against"][:3]:
         lead = "Also listed as acting on it" if plan.target else "A wider search gave indirect leads"
         text = f"{lead}: {listing([c.drug for c in indirect])}."

@@ -65,6 +65,12 @@ class Arms:
     def _words(self) -> str:
         return self.masked[self.clause.start : self.clause.end]
 
+    @property
+    def _arms(self) -> str:
+        """The words around the control arm."""
+        start, end = self._control() or (0, 0)
+        return self.masked[max(start - 30, self.clause.verb[0] * (self.clause.verb[0] < start)) : end + 40]
+
     def claims(self, implied: str | None) -> Iterator[Claim]:
         sign = self._sign()
         about_control = is_about_control(self.masked, self.clause)
@@ -128,7 +134,12 @@ class Arms:
         """With no control in sight, whether "no difference" is about the drug, and not its patients."""
         if self.clause.movement == "alike" or self.clause.reference:
             return False
-        if re.search(r"unaffected by|no (?:loss|decline|waning)|regardless|irrespective", self._words):
+        if re.search(r"equivalent|comparable", self.masked) and cue("changes.trend").search(self._words):
+            return False
+        if re.search(
+            r"(?:unaffected|attenuated|influenced) by|no (?:loss|decline|waning)|regardless|irrespective",
+            self._words,
+        ):
             return False
         others = re.search(r"\bbetween (?!(?:the )?(?:\w+ ){0,2}(?:groups?|arms?|treatments)\b)", self._words)
         return not others
@@ -190,6 +201,11 @@ class Arms:
     def _is_about_treatment(self, about_control: bool, sign: int | None) -> bool:
         words = self._words.lstrip()
         if sign == 0:
+            # "Nothing changed in the placebo group" says nothing of the other one.
+            if about_control and not re.search(
+                r"\b(?:and|or|between|vs|versus|than|compared|both)\b", self._arms
+            ):
+                return False
             return any(
                 cue(f"changes.{name}").search(words)
                 for name in ("between", "treated", "control", "primary", "futility")

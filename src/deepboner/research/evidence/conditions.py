@@ -19,6 +19,8 @@ _WORD = re.compile(r"[^\W_]+(?:['’]s\b)?")
 _INFLECTIONS = {
     r"(?<=\w{4})(emi|phreni)a$": r"\1c",
     r"^(hyper|hypo)tension$": r"\1tensive",
+    r"thma$": "thmatic",
+    r"lepsy$": "leptic",
     r"\b(ulcer|infection|cancer|tumor|headache|seizure|fracture|stone|wart)$": r"\1s",
 }
 _LONGEST_NAME = 9

@@ -66,6 +66,9 @@ def assess(findings: list[Finding], trials: int, pooling: Mapping[str, Pooling])
     human = [finding for finding in findings if not _is_preclinical(finding)]
     helped = [finding for finding in human if finding.direction == "benefit"]
     failed = [finding for finding in human if _is_negative(finding)]
+    # Failing to prevent a condition does not contradict treating it.
+    if any("prevention" not in finding.caveats and _is_firm(finding) for finding in helped):
+        failed = [finding for finding in failed if "prevention" not in finding.caveats]
     firm = [
         finding
         for finding in helped + failed
@@ -75,10 +78,8 @@ def assess(findings: list[Finding], trials: int, pooling: Mapping[str, Pooling])
     if pro:
         return _with_trials(pro, con, pooling)
     if any(_refutes(finding) for finding in con):
-        small = [
-            finding for finding in helped if finding.design == "randomised_trial" and not _is_partial(finding)
-        ]
-        return _mixed(small, con) if OUTWEIGHS * _people(small) > _people(con) else _against(con, helped)
+        lesser = [finding for finding in helped if _is_lesser_trial(finding)]
+        return _mixed(lesser, con) if OUTWEIGHS * _people(lesser) > _people(con) else _against(con, helped)
     if helped:
         return _without_trials(helped, failed)
     laboratory = [
@@ -132,6 +133,16 @@ def _is_firm(finding: Finding) -> bool:
     # A pilot is not sized to test an effect, unless it is as large as a trial that is.
     least = 3 * SIZEABLE if "pilot" in finding.caveats else USEFUL_SIZE
     return finding.design == "randomised_trial" and _people([finding]) >= least
+
+
+def _is_lesser_trial(finding: Finding) -> bool:
+    """Too small or too loosely controlled to show that a drug works, but enough to doubt that it fails."""
+    if finding.design != "randomised_trial":
+        return False
+    allowed = {"within_arm"} if "active_comparator" in finding.caveats else set()
+    return (
+        not {"subgroup", "within_arm", "secondary_outcome", "low_certainty"} & set(finding.caveats) - allowed
+    )
 
 
 def _refutes(finding: Finding) -> bool:

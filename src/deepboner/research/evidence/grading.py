@@ -22,6 +22,7 @@ _NAMED_SHAPES = ("drug_for_condition", "comparison", "uses_of_drug")
 _TRIAL_WEIGHT = 0.5
 _MOST_MENTIONS = 2
 _MOST_ONLY_NAMED = 10
+_ABBREVIATION = re.compile(r"(?: [a-z]+)? ?\(([A-Z]\w{1,7})\)")
 _REGISTRATION = re.compile(r"NCT\d{8}")
 
 
@@ -60,6 +61,8 @@ def grade(
     candidates.sort(key=_order)
     only_named = [c for c in candidates if _is_only_named(c) and c.drug not in plan.drugs]
     dropped = {(candidate.drug, candidate.condition) for candidate in only_named[_MOST_ONLY_NAMED:]}
+    if plan.shape == "uses_of_drug":
+        dropped |= {(c.drug, c.condition) for c in candidates if _is_covered(c, candidates)}
     candidates = [c for c in candidates if (c.drug, c.condition) not in dropped]
     return candidates if plan.shape == "uses_of_drug" else _one_for_each_drug(candidates)
 
@@ -109,7 +112,10 @@ def _is_asked(plan: Plan, drug: str, found: _Evidence, records: Mapping[str, Rec
 
 @lru_cache(maxsize=2048)
 def _tied(title: str, abstract: str, target: re.Pattern[str]) -> frozenset[str]:
-    about = (sentence for sentence in split(f"{title}\n{abstract}") if target.search(fold(sentence)))
+    text = f"{title}\n{abstract}"
+    defined = (_ABBREVIATION.match(text, match.end()) for match in target.finditer(fold(text)))
+    short = {match[1] for match in defined if match}
+    about = (part for part in split(text) if target.search(fold(part)) or any(name in part for name in short))
     return frozenset(mention.drug for sentence in about for mention in find_drugs(sentence))
 
 
@@ -163,7 +169,9 @@ def _graded(
     assessment = assess(found.findings, len(found.trials), pooling)
     basis = {finding.record for finding in assessment.basis}
     rest = [f for f in found.findings if f.record not in basis and f.direction in ("benefit", "unclear")]
-    total = weight(assessment.basis) + weight(rest) / 2 + _TRIAL_WEIGHT * min(len(found.trials), 10)
+    # A null result too small to refute a drug is still no reason to rank it higher.
+    counted = [f for f in assessment.basis if assessment.grade != "untested" or f.direction == "unclear"]
+    total = weight(counted) + weight(rest) / 2 + _TRIAL_WEIGHT * min(len(found.trials), 10)
     reason = assessment.reason
     if assessment.basis and all("prevention" in finding.caveats for finding in assessment.basis):
         reason = f"{reason[:-1]}, for preventing it and not for treating it."
@@ -194,6 +202,8 @@ def _pooling(record: Record, drug: str) -> Pooling:
     if not of_trials:
         return "other studies"
     # A review of a whole field may hold one small trial of this drug.
+    if not find_drugs(record.title) and cue("study.drug_class").search(title):
+        return "trials of many drugs"
     drugs = {mention.drug for mention in find_drugs(record.title) or find_drugs(record.abstract)}
     return (
         "trials of the drug" if not drugs or (drug in drugs and len(drugs) <= 2) else "trials of many drugs"
@@ -207,6 +217,16 @@ def _route(plan: Plan, condition: str) -> str | None:
 
 def _is_only_named(candidate: Candidate) -> bool:
     return not candidate.trials and all("background" in finding.caveats for finding in candidate.findings)
+
+
+def _is_covered(use: Candidate, uses: list[Candidate]) -> bool:
+    """Papers that say only "diabetes" make no further use of a drug that works in type 2 diabetes."""
+    return use.grade != "against" and any(
+        other.drug == use.drug
+        and re.fullmatch(rf"type \w+ {re.escape(use.condition)}", other.condition)
+        and GRADES.index(other.grade) <= GRADES.index(use.grade)
+        for other in uses
+    )
 
 
 def _may_be_approved(candidate: Candidate) -> bool:

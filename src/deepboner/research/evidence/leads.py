@@ -61,22 +61,41 @@ def _is_quotable(paper: Paper, sentence: Sentence) -> bool:
 
 def _is_called_treatment(paper: Paper, topic: Topic, sentence: Sentence, mention: Mention) -> bool:
     words = paper.words(sentence)
-    if kind_of(mention.drug) == "doubtful" or not cue("topics.treatment").search(words):
+    if kind_of(mention.drug) == "doubtful" or cue("mentions.to_blame").match(words, mention.end + 1):
         return False
-    if cue("mentions.to_blame").match(words, mention.end + 1):
+    if not cue("topics.treatment").search(words) and not _surveys_treatment(paper, topic):
         return False
     spans = [
         span for span in topic.named_in(sentence.start, sentence.end) if not is_caused(paper.folded, span)
     ]
-    if any(cue("topics.treated").search(paper.folded[max(sentence.start, at - 90) : at]) for at, _ in spans):
-        return not cue("topics.arose").search(words)
-    if topic.standing != "main" or paper.study.design in ("laboratory", "case_report"):
+    at = sentence.start + mention.start
+    for start, end in spans:
+        if cue("topics.treated").search(paper.folded[max(sentence.start, start - 200) : start]):
+            # "A drug for leukaemia, it causes neuropathy" still names its use.
+            return not cue("topics.arose").search(paper.folded, sentence.start, max(at, start))
+        if (given := cue("topics.given").match(paper.folded, end + 1)) and 0 < at - given.end() < 80:
+            return not find_conditions(paper.text[given.end() : at]) and topic.standing != "setting"
+    if topic.standing != "main" or paper.study.design == "laboratory":
         return False
+    if paper.study.design == "case_report":
+        return bool(cue("topics.course").search(words)) and not _is_about_another(paper, topic, sentence)
     title = paper.words(paper.sentences[0])
     is_on_treatment = cue("topics.treatment").search(title) or cue("topics.reports_help").search(title)
     if not is_on_treatment and not spans:
         return False
     return not cue("topics.arose").search(words) and not _is_about_another(paper, topic, sentence)
+
+
+def _surveys_treatment(paper: Paper, topic: Topic) -> bool:
+    """A review of how the condition is treated, which need not call each drug a treatment."""
+    title = paper.sentences[0]
+    is_review = paper.study.design == "review" or (paper.study.design == "unknown" and not paper.study.size)
+    return (
+        is_review
+        and not paper.titled
+        and bool(topic.named_in(title.start, title.end))
+        and bool(cue("topics.treatment").search(paper.words(title)))
+    )
 
 
 def _is_about_another(paper: Paper, topic: Topic, sentence: Sentence) -> bool:

@@ -19,6 +19,7 @@ _BEFORE_DOSE = re.compile(
     r"(?: ?\(\w+\))?[ ,(]*(?:(?:at|in|an?|oral|daily|doses?|dosage|of|up to|was|given|n ?= ?\d+)[ ,;)]+)*"
 )
 _LIST = re.compile(r"(?<= )(?:[a-z]{6,}(?:, |/)){0,3}[a-z]{6,}(?:/|,? or )$")
+_CODE_BEFORE = re.compile(r"\b([A-Z]{2,5}-?\d{3,7}) \($")
 _DEFINITION = re.compile(r"(?: [a-z]{4,15})? ?[(\[]([A-Za-z][A-Za-z0-9-]{1,9})[)\];,]")
 
 
@@ -116,6 +117,8 @@ def _aliases(text: str, folded: str, named: list[Mention]) -> Iterator[tuple[str
         # "Doxorubicin and cyclophosphamide (AC)" names the pair.
         in_pair = mention.start - previous_end <= 6 and "(" not in text[previous_end : mention.start]
         previous_end = mention.end
+        if code := _CODE_BEFORE.search(text, max(0, mention.start - 16), mention.start):
+            yield code[1], mention.drug
         match = _DEFINITION.match(text, mention.end)
         if not match or match[1].islower() or (match[1].istitle() and len(match[1]) > 4):
             continue

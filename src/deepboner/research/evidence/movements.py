@@ -130,7 +130,7 @@ def _degree(words: str) -> Worded | None:
 def _is_only_measured(words: str, head: re.Match[str]) -> bool:
     """As in "the reduction was 20% with A and 18% with B"."""
     stated = re.match(
-        r"[^,;]{0,60}? (?:was|were) (?:(?:seen|observed|achieved) in )?[-\d]", words[head.end() :]
+        r"[^;]{0,70}? (?:was|were) (?:(?:seen|observed|achieved) in )?[-\d]", words[head.end() :]
     )
     return bool(_NOUN.search(head[0]) and stated) and "significant" not in words
 
@@ -142,6 +142,8 @@ def _is_asserted(words: str, change: re.Match[str]) -> bool:
         return False
     # In "was significant compared with the slight fall on placebo" the fall is the other arm's.
     if re.search(r"\b(?:was|were)\b.*\b(?:compared (?:with|to)|than) (?:[\w-]+ ){0,4}$", before):
+        return False
+    if re.search(r"\b(?:outcome|end ?point) of (?:an? |the )?(?:\w+ ){0,3}$", before[-60:]):
         return False
     if before.endswith("-") or words.startswith(("-", " dose"), change.end()):
         return False

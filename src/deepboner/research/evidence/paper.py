@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
+from itertools import pairwise
 
 from deepboner.research.evidence.drugs import Mention
 from deepboner.research.evidence.estimates import p_values
@@ -20,6 +21,8 @@ _PARTNER = re.compile(
     r"\bafter $|"
     r"\w (?:in combination|combined) with $|\bcombin(?:ed|ation) (?!of|therapy|with).{3,50} and $"
 )
+_IN_BOTH_ARMS = re.compile(r" (?:alone )?with (?:or|and) without ")
+_VERSUS = re.compile(r"\b(?:vs|versus|compared (?:with|to))\b")
 _WITH_PLACEBO = re.compile(r"(?: plus | ?\+ ?)placebo")
 
 
@@ -107,12 +110,20 @@ class Paper:
         # In "A plus B versus B alone" only A is tested.
         counts = Counter(mention.drug for mention in mentions)
         alone = {m.drug for m in mentions if words.startswith((" alone", " monotherapy"), m.end)}
+        alone |= {
+            first.drug
+            for first, second in pairwise(mentions)
+            if first.drug == second.drug and _VERSUS.search(words, first.end, second.start)
+        }
+        dismissed |= {m.drug for m in mentions if _IN_BOTH_ARMS.match(words, m.end)}
         if len(counts) == 2 and len(alone) == 1 and sorted(counts.values()) == [1, 2]:
             dismissed |= {drug for drug in alone if counts[drug] == 2}
         # In "Effect of A in patients treated with B" everybody took B.
         dismissed |= {m.drug for m in mentions[1:] if _TAKING.search(words, mentions[0].end, m.start)} - {
             mention.drug for mention in mentions[:1]
         }
+        if opening := re.match(r"(?:the )?(?:addition|effects?) of (?=\w)", words):
+            dismissed |= {m.drug for m in mentions[:1] if _TAKING.search(words, opening.end(), m.start)}
         # In "A in combination with B" it is A that is on trial.
         dismissed |= {m.drug for m in mentions if counts[m.drug] == 1 and _PARTNER.search(words, 0, m.start)}
         return dismissed | {m.drug for m in self.mentions if self._is_in_control_arm(m)}
@@ -162,9 +173,12 @@ class Paper:
         """Every arm had an active treatment, and the drug was not simply added to the others'."""
         if self.study.design not in ("randomised_trial", "controlled_study", "meta_analysis"):
             return False
+        title = self.words(self.sentences[0])
+        # A placebo that no result names was a dummy, a run-in or another trial's.
+        if len(self.titled - self.background) > 1 and _VERSUS.search(title):
+            return not any(cue("changes.control").search(self.words(part)) for part in self.reported)
         if self.study.placebo and "dummy" not in self.folded:
             return False
-        title = self.words(self.sentences[0])
         compares = len(self.tested) > 1 or cue("study.head_to_head").search(title)
         return bool(compares) and not cue("study.added").search(title)
 

@@ -3,14 +3,15 @@
 from dataclasses import dataclass, field
 
 from deepboner.research.evidence.claims import is_aim
-from deepboner.research.evidence.estimates import effect_span
+from deepboner.research.evidence.estimates import effect_span, estimates
 from deepboner.research.evidence.findings import Caveat, Finding, Passage
 from deepboner.research.evidence.leads import Lead, leads
 from deepboner.research.evidence.paper import Paper
 from deepboner.research.evidence.records import Record
 from deepboner.research.evidence.registrations import posted_findings
-from deepboner.research.evidence.results import Result, decisive, results
+from deepboner.research.evidence.results import Result, results
 from deepboner.research.evidence.topics import Topic, find_topic, is_prevented, treated_conditions
+from deepboner.research.evidence.verdicts import decisive
 from deepboner.research.evidence.wording import cue
 from deepboner.research.plan import Plan
 
@@ -73,7 +74,14 @@ def _without_result(paper: Paper, topic: Topic, lead: Lead) -> Finding:
 def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
     claim, quote, study = result.claim, result.sentence.text, paper.study
     clause = claim.clause
-    effect = effect_span(paper.words(result.sentence)[clause.start : clause.end])
+    words = paper.words(result.sentence)
+    # Of several effect sizes, an outcome's own is the first after its name.
+    start = (
+        result.outcome[0]
+        if result.outcome and estimates(words[result.outcome[0] : clause.end])
+        else clause.start
+    )
+    effect = effect_span(words[start : clause.end])
     caveats: list[Caveat] = [*study.caveats, *claim.caveats]
     named = (
         span
@@ -92,7 +100,7 @@ def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
         outcome=quote[slice(*result.outcome)] if result.outcome else None,
         comparator=quote[slice(*claim.comparator)] if claim.comparator else _placebo(paper, caveats),
         dose=paper.dose(claim.drug),
-        effect=quote[clause.start + effect[0] : clause.start + effect[1]] if effect else None,
+        effect=quote[start + effect[0] : start + effect[1]] if effect else None,
         design=study.design,
         species=study.species,
         size=None if study.design == "meta_analysis" and len(paper.studied) > 2 else study.size,

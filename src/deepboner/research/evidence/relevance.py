@@ -6,6 +6,7 @@ from deepboner.research.evidence.arms import Claim, within
 from deepboner.research.evidence.claims import is_about_safety
 from deepboner.research.evidence.clauses import Span, mask_brackets
 from deepboner.research.evidence.conditions import find_conditions
+from deepboner.research.evidence.estimates import p_values
 from deepboner.research.evidence.outcomes import measures, polarity
 from deepboner.research.evidence.paper import Paper
 from deepboner.research.evidence.sentences import Sentence
@@ -16,7 +17,8 @@ _CAUSES = re.compile(
     r"(?: \(\w+\))?[ -](?:\w+ )?(?:induce[ds]|associated|related|evoked|cause[ds]?) (?:[\w-]+ ){0,2}"
 )
 _EFFECT_ON = re.compile(
-    r"\b(?:effects?|impact|influence) of .{3,120}? on ((?:(?! in | among | of patients)[^:.\n]){3,100})"
+    r"\b(?:effects?|impact|influence) (?:of .{3,120}? )?on "
+    r"((?:(?! in | among | of (?:\w+ ){0,2}(?:patients|children|adults))[^:.\n]){3,100})"
 )
 # A condition named further on than this is a remark, and not the outcome.
 _MOST_OUTCOME_CHARACTERS = 90
@@ -65,7 +67,8 @@ def is_side_study(paper: Paper, topic: Topic) -> bool:
         return False
     title = paper.sentences[0]
     words = paper.words(title)
-    if cue("study.about_safety").search(words) and not cue("study.about_efficacy").search(words):
+    rest = re.sub(r"(?:adverse|side)[ -](?:\w+ ){0,2}(?:effects?|outcomes?)", "", words)
+    if cue("study.about_safety").search(words) and not cue("study.about_efficacy").search(rest):
         return True
     aim = _EFFECT_ON.search(paper.folded, title.start, title.end)
     if aim is None or topic.named_in(*aim.span(1)):
@@ -78,6 +81,23 @@ def is_side_study(paper: Paper, topic: Topic) -> bool:
     )
 
 
+def is_beside_the_point(paper: Paper, topic: Topic) -> bool:
+    """A study in people whose title is about another illness, one side symptom, or no test of a drug."""
+    title = paper.sentences[0]
+    if paper.study.species != "human" or not paper.record.title:
+        return False
+    words = paper.words(title)
+    if cue("study.not_efficacy").search(words) and not re.search(r"efficacy|(?<!cost.)effective", words):
+        return True
+    if not topic.named_in(title.start, title.end):
+        return topic.standing != "main" and not measures(topic.description, own=True).search(words)
+    return any(
+        symptom[0][:6] not in topic.description
+        and not measures(topic.description, own=True).search(symptom[0])
+        for symptom in cue("outcomes.side_symptoms").finditer(paper.folded, title.start, title.end)
+    )
+
+
 def is_relevant(
     paper: Paper, topic: Topic, sentence: Sentence, claim: Claim, spans: tuple[Span, ...]
 ) -> bool:
@@ -86,6 +106,8 @@ def is_relevant(
     masked = mask_brackets(words)
     outcome = masked[slice(*clause.outcome)]
     if is_about_safety(words, clause, spans) or cue("outcomes.not_outcomes").search(outcome):
+        return False
+    if topic.standing != "main" and cue("outcomes.causes_less").search(masked, clause.start, clause.end):
         return False
     if cue("changes.at_start").search(masked, clause.start, clause.end):
         return False
@@ -106,7 +128,9 @@ def is_relevant(
     is_remark = not spans and paper.study.design in ("laboratory", "review", "unknown")
     if is_remark and _names_other_condition(paper, topic, sentence, (clause.outcome[1], clause.end)):
         return False
-    if claim.direction == "harm" and not _shows_harm(paper, masked, claim, named or own):
+    if claim.direction == "harm" and not (
+        any(p_values(words) or [True]) and _shows_harm(paper, masked, claim, named or own)
+    ):
         return False
     return _is_of_condition(paper, topic, masked, claim, spans)
 
@@ -144,6 +168,10 @@ def _is_stated_by_review(
         return True
     own = measures(topic.description, own=True).search(masked, *clause.outcome)
     in_clause = any(clause.start <= start < clause.end for start, _ in spans)
+    # A review of one drug goes through its uses: "is effective in the treatment of" each.
+    treats = any(clause.verb[0] < span[0] < clause.end and is_treated(masked, span) for span in spans)
+    if treats and _is_verdict(masked, claim):
+        return True
     return (
         topic.standing == "main"
         and bool(own or _is_verdict(masked, claim))
@@ -196,6 +224,8 @@ def _shows_harm(paper: Paper, masked: str, claim: Claim, is_condition: bool) -> 
     """A wrong `harm` is costly, so it needs the condition itself, and a test or plain words."""
     clause = claim.clause
     if cue("changes.better").search(paper.words(paper.sentences[0])) and clause.movement != "worse":
+        return False
+    if cue("outcomes.good").search(masked, *clause.outcome) and clause.movement == "up":
         return False
     is_core = is_condition or cue("outcomes.core").search(masked, *clause.outcome)
     is_plain = (

@@ -55,7 +55,7 @@ def _numbers() -> dict[str, int]:
 def _number() -> str:
     word = "|".join([*sorted(_numbers(), key=len, reverse=True), "hundred", "thousand"])
     figures = r"\d{1,3}(?:[, ]\d{3}){1,2}|\d{1,7}"
-    label = r"(?<!type )(?<!phase )(?<!stage )(?<!grade )(?<!aged )(?<!week )"
+    label = r"(?<!type )(?<!phase )(?<!stage )(?<!grade )(?<!aged )(?<!week )(?<![=<>≥≤] )"
     return rf"(?<![\w.,<>=-]){label}({figures}|(?:{word})(?:(?:[ -]| and )(?:{word})){{0,6}})"
 
 

@@ -20,6 +20,12 @@ Standing = Literal["main", "passing", "setting"]
 _ABBREVIATION = re.compile(
     r"(?: (?:syndrome|disease|disorder|mellitus|infection))? ?\(([A-Z][A-Za-z0-9/-]{1,7})[);,]"
 )
+# People with a condition may be named by an adjective.
+_ADJECTIVES = {
+    "ession": r"ess(?:ion|ed(?= (?:\w+ )?(?:\w*patients|subjects|adults|adolescents|women|elderly)))",
+    "lepsy": "lep(?:sy|tics?)",
+    "thma": "thma(?:tics?)?",
+}
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,9 @@ def _pattern(terms: tuple[str, ...]) -> re.Pattern[str]:
 def _spelling(word: str) -> str:
     if len(word) < 5:
         return {"2": "(?:2|ii)", "1": "(?:1|i)"}.get(word, word)
+    for noun, forms in _ADJECTIVES.items():
+        if word.endswith(noun):
+            return word.removesuffix(noun) + forms
     word = re.sub(r"[ao]?e(?=[a-z]{2})", "[ao]?e", word.removesuffix("s")).replace("tumor", "tumou?r")
     # "Schizophrenic patients" have schizophrenia.
     return re.sub(r"(?:ia|ic|\[ao\]\?ete|ete)$", lambda end: "et(?:e|ic)" if "t" in end[0] else "i[ac]", word)
@@ -123,7 +132,8 @@ def treated_conditions(parts: list[Sentence]) -> list[Concept]:
         for mention in find_conditions(lead.text)
         if not _is_denied(folded, (mention.start, mention.end))
         and not is_caused(folded, (mention.start, mention.end))
-        if not cue("topics.vague").fullmatch(folded[mention.start : mention.end])
+        and not cue("topics.vague").fullmatch(folded[mention.start : mention.end])
+        and not cue("topics.known_for").search(folded[: mention.start])
     ]
     found.sort(
         key=lambda mention: (
@@ -131,7 +141,15 @@ def treated_conditions(parts: list[Sentence]) -> list[Concept]:
             _is_population(folded, (mention.start, mention.end)),
         )
     )
-    return [mention.concept for mention in found[:1]]
+    return [_narrowest(mention.concept, parts) for mention in found[:1]]
+
+
+def _narrowest(concept: Concept, parts: list[Sentence]) -> Concept:
+    """A title may say "diabetes" where the abstract speaks of one type alone."""
+    words = set(key_of(concept.name).split())
+    named = {found.concept.name: found.concept for part in parts[:12] for found in find_conditions(part.text)}
+    narrower = [other for name, other in named.items() if words < set(key_of(name).split())]
+    return narrower[0] if len(narrower) == 1 else concept
 
 
 def is_caused(folded: str, span: Span) -> bool:
@@ -163,7 +181,7 @@ def _is_denied(folded: str, span: Span) -> bool:
     longer = cue("topics.homonyms").search(folded, max(0, span[0] - 24), span[1])
     if longer and longer.start() < span[0]:
         return True
-    if folded.startswith((" vaccin", " virus vaccin"), span[1]):
+    if cue("topics.homonyms_after").match(folded, span[1] + 1):
         return True
     return bool(cue("topics.denied").search(folded[max(0, span[0] - 45) : span[0]]))
 

@@ -34,9 +34,10 @@ class Shortlist:
         plan = self.report.plan
         if plan.shape in ("drug_for_condition", "comparison") and candidate.drug in plan.drugs:
             return self.leading
-        if candidate.grade == "against":
-            return self.failed
-        return self.approved if candidate.approved_for_condition else self.leading
+        # A use on the label rests on trials that the search missed, so it is not listed as a failure.
+        if candidate.approved_for_condition:
+            return self.approved
+        return self.failed if candidate.grade == "against" else self.leading
 
     @property
     def by_condition(self) -> bool:
@@ -107,7 +108,8 @@ class Shortlist:
         text = f"{capital(study(finding))}: {DIRECTIONS[finding.direction]}"
         if finding.direction != "unclear":
             if finding.outcome and len(finding.outcome) <= _LONGEST_OUTCOME:
-                text += f" on {finding.outcome}"
+                opens = finding.quote.startswith(finding.outcome) and finding.outcome[1:].islower()
+                text += f" on {finding.outcome.lower() if opens else finding.outcome}"
             if finding.effect and len(finding.effect) <= _LONGEST_EFFECT:
                 text += f", “{finding.effect}”"
         return [Span(text=text), *citations([finding.record], self.records)]
