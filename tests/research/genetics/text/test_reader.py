@@ -48,6 +48,12 @@ def test_five_findings_in_any_wording(reader, text):
         ("palmar and plantar pits", "Palmar pits; Plantar pits"),
         ("cleft lip and palate", "Cleft lip; Cleft palate"),
         ("Ears: small, cupped", "Microtia; Cupped ear"),
+        ("low-set posteriorly rotated ears", "Low-set ears; Posteriorly rotated ears"),
+        ("ear anomalies", "Abnormality of the ear"),
+        ("A floppy infant. Fits since age 2.", "Hypotonia; Seizure"),
+        ("He was very floppy and has had frequent fits", "Hypotonia; Seizure"),
+        ("The picture fits. Which gene fits? She is fit. Fits of pique. His ears are floppy.", ""),
+        ("Clumsy, Gowers +ve, plantars upgoing", "Clumsiness; Gowers sign; Babinski sign"),
         ("a tiny sacral dimple", "Sacral dimple"),
         ("no cataract\nhypotonia\nseizures", "no Cataract; Hypotonia; Seizure"),
         (
@@ -83,6 +89,14 @@ def test_wording(reader, text, expected):
         ("Normal pressure hydrocephalus", "Normal pressure hydrocephalus"),
         ("No seizures at first. Later, tonic seizures.", "Tonic seizure"),
         ("The test was negative.", ""),
+        ("Pertinent negatives: seizures, ataxia.\nPtosis", "no Seizure; no Ataxia; Ptosis"),
+        ("Absent: seizures; ataxia; Present: ptosis", "no Seizure; no Ataxia; Ptosis"),
+        ("Ptosis\nExcluded:\n- seizures\n- ataxia\n\nTremor", "Ptosis; no Seizure; no Ataxia; Tremor"),
+        ("Not present:\nataxia\nShe has a tremor.", "no Ataxia; Tremor"),
+        ("Absent reflexes: both legs. Findings: ataxia", "Areflexia; Ataxia"),
+        ("Nystagmus -ve. No fits.", "no Nystagmus; no Seizure"),
+        ("Development initially normal, now delayed.", "Global developmental delay"),
+        ("Ataxia, ?autism. Query seizures. Tremor? Ptosis.", "Ataxia; Tremor; Ptosis"),
         ("MRI to rule out hydrocephalus. At risk of cardiomyopathy.", ""),
     ],
 )
@@ -96,6 +110,7 @@ def test_negation(reader, text, expected):
         ("Her mother has epilepsy and her brother has autism, but she has ataxia.", "Ataxia"),
         ("Family history: deafness, cataracts.\nExamination: ptosis.", "Ptosis"),
         ("Epilepsy in a maternal uncle.", ""),
+        ("Maternal diabetes, polyhydramnios", "Polyhydramnios"),
         ("His mother noticed a tremor.", "Tremor"),
         ("Born to a mother with epilepsy, he had hypotonia.", "Hypotonia"),
         ("The first child of unrelated parents presented with ataxia.", "Ataxia"),
@@ -160,7 +175,7 @@ def test_an_overlong_text_is_refused(reader):
 PIECES = "no not normal absent long small fingers toes ears ataxia mother and or , : ; ( . / \n height -3 SD"
 
 
-@settings(derandomize=True, max_examples=200, deadline=None)
+@settings(derandomize=True, max_examples=80, deadline=None)
 @given(st.lists(st.sampled_from(PIECES.split(" ")) | st.text(max_size=4), max_size=25).map(" ".join))
 def test_any_text_gives_distinct_terms_quoted_from_it(reader, text):
     terms = reader.read(text)

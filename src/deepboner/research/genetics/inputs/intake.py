@@ -19,12 +19,17 @@ MAX_LINES = 5_000
 _MOST_NAMED = 10
 
 _JSON = re.compile(r'\A[\s`\[]*(?:json\s*)?\{\s*"|"phenotypic_?features"', re.IGNORECASE)
+# A word, or an initial as in "3yo F" and "Sex: M".
+_SEX = (
+    r"\b(?:{words})\b(?! (?:cousin|sibling|relative|twin))"
+    r"|(?:^\d\d?|\d ?(?:y/?o|y|yrs?|mo)[ ,]{{0,2}}|\bsex: ?)(?-i:{initial})\b"
+)
 _SEX_WORDS: dict[Sex, re.Pattern[str]] = {
-    "female": re.compile(
-        r"\b(?:girl|woman|female|lady)\b(?! (?:cousin|sibling|relative|twin))", re.IGNORECASE
-    ),
-    "male": re.compile(r"\b(?:boy|man|male)\b(?! (?:cousin|sibling|relative|twin))", re.IGNORECASE),
+    "female": re.compile(_SEX.format(words="girl|woman|female|lady", initial="F"), re.IGNORECASE),
+    "male": re.compile(_SEX.format(words="boy|man|male", initial="M"), re.IGNORECASE),
 }
+# The woman in "born at term to a healthy woman" is not the patient.
+_END_OF_OPENING = re.compile(r"\.\s|\b(?:born|delivered)\b[^.]{0,40}\bto\b", re.IGNORECASE)
 
 
 class Intake:
@@ -91,7 +96,7 @@ class Intake:
             for term in self._read_prose(prose):
                 if term.id not in given:
                     self._add(term)
-        opening = re.split(r"\.\s", prose[:300])[0]
+        opening = _END_OF_OPENING.split(prose[:300])[0]
         sexes = [sex for sex, words in _SEX_WORDS.items() if words.search(opening)]
         self.sex = self.sex or (sexes[0] if len(sexes) == 1 else None)
 

@@ -23,18 +23,20 @@ def statuses(clause: Clause, matches: list[Match]) -> list[Status]:
     # A word inside a term, as in "migraine without aura" or "absent speech", is no cue.
     taken = {place for match in matches for place in match.places}
     marks: dict[int, Status] = {}
+    normal: set[int] = set()
     for place, word in enumerate(clause.words):
         if place in taken:
             continue
         if word.among("normal"):
-            marks |= dict.fromkeys(_normal_scope(clause, place), Status.ABSENT)
+            normal.update(_normal_scope(clause, place))
         elif word.among("hypotheticals"):
             marks |= dict.fromkeys(_scope(clause, place, whole_list=False), Status.UNSTATED)
         else:
             marks |= dict.fromkeys(_negated(clause, place), Status.ABSENT)
+    # In "development was normal, now delayed" the delay only borrows its subject from what was normal.
     return [
         Status.ABSENT
-        if match.normal
+        if match.normal or not normal.isdisjoint(match.shared or match.places)
         else next((marks[p] for p in match.places if p in marks), Status.PRESENT)
         for match in matches
     ]

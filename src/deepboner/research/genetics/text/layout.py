@@ -41,6 +41,18 @@ class Layout:
         # An extra word is safe inside a noun phrase ("thin upper lip"), and not across a verb or preposition.
         return not skipped or all(self.clause.attached[p] for p in range(places[0] + 1, places[-1] + 1))
 
+    def is_stacked(self, places: Places) -> bool:
+        """ "Low-set posteriorly rotated ears": modifiers in a row, before one part of the body."""
+        last = places[-1]
+        between = self.skipped(places)
+        return (
+            0 < len(between) <= _LONGEST_SIBLING
+            and between[0] > places[-2]
+            and self.is_site[last]
+            and not self._describes_next(places)
+            and all(self.clause.attached[p] for p in range(places[0] + 1, last + 1))
+        )
+
     def takes_heading(self, places: Places) -> bool:
         """ "Ears: low-set", but not "Head: the fontanelle is soft and flat"."""
         item = self.clause.item_of[places[0]]
@@ -116,9 +128,13 @@ class Layout:
     def _opens(self, item: int, places: Places) -> bool:
         """Whether the words are all that the item has before a preposition: "and toes on the left foot"."""
         words = self.clause.items[item].words[:_LONGEST_OPENING]
-        end = next((w.start for w in words[1:] if w.among("prepositions")), None)
-        if end is None or self.clause.words[places[-1]].start > end:
+        preposition = next((w for w in words[1:] if w.among("prepositions")), None)
+        if preposition is None or self.clause.words[places[-1]].start > preposition.start:
             return self._is_bare(item, places)
+        # In "vestibular tumours and loss of weight" the loss has a subject of its own.
+        if preposition.text == "of" and not self._names_site(places):
+            return False
+        end = preposition.start
         core = self.cores[item][:_LONGEST_OPENING]
         return all(place in places or self.clause.words[place].start > end for place in core)
 

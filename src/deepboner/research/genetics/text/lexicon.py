@@ -17,7 +17,7 @@ from deepboner.research.genetics.text.vocabulary import LISTS, all_grammar, gram
 from deepboner.research.genetics.text.words import Word, sentences, word
 
 # Raise it when a change to the code alters the index. Changes to the word lists are noticed.
-_FORMAT = 2
+_FORMAT = 5
 _SITE = re.compile(r"Abnormality of the (.+)|Abnormal (.+) morphology")
 _SHORTEST_MISSPELLING = 6
 
@@ -96,6 +96,7 @@ def equivalents() -> dict[str, set[str]]:
 def _index(ontology: Ontology) -> bytes:
     terms = [term for term in ontology.terms.values() if ontology.is_phenotype(term.id)]
     labels = [label for term in terms for label in _labels(term, len(ontology.ancestors(term.id)))]
+    labels = _without_usurpers(labels, ontology)
     frequency = Counter(stem for label in labels for stem in label.stems)
     rows: dict[str, str] = defaultdict(str)
     for id, rank, depth, is_list, stems, lemmas in labels:
@@ -137,6 +138,16 @@ def _labels(term: Term, depth: int) -> Iterator[Label]:
             if form and (key := frozenset(lemmas)) not in seen and not _is_ambiguous(lemmas):
                 seen.add(key)
                 yield Label(term.id, rank + penalty, depth, is_list, [w.stem for w in form], lemmas)
+
+
+def _without_usurpers(labels: list[Label], ontology: Ontology) -> list[Label]:
+    """A synonym in the very words of a broader term's name says no more than that name."""
+    named = {frozenset(label.lemmas): label.id for label in labels if label.rank == 0}
+    return [
+        label
+        for label in labels
+        if label.rank == 0 or named.get(frozenset(label.lemmas)) not in ontology.ancestors(label.id)
+    ]
 
 
 def _forms(words: list[Word]) -> Iterator[tuple[list[Word], int]]:

@@ -126,7 +126,10 @@ class _Finder:
                 return None
             return Match(label.id, places, gapped, skipped=skipped, turn=2 if len(places) == 1 else 0)
         if self.clause.item_of[places[0]] == self.clause.item_of[places[-1]]:
-            return Match(label.id, places, gapped, skipped=skipped) if self.layout.is_phrase(places) else None
+            if self.layout.is_phrase(places):
+                return Match(label.id, places, gapped, skipped=skipped)
+            is_stacked = self.layout.is_stacked(places)
+            return Match(label.id, places, cost, places[:-1], skipped, turn=1) if is_stacked else None
         if label.is_list and not skipped:
             # "Cleft lip and palate" is a synonym of a broad term, but is better read as two findings.
             return Match(label.id, places, cost, turn=2 if label.rank else 0)
@@ -147,6 +150,9 @@ def _choose(candidates: list[Match]) -> Iterator[Match]:
     for match in sorted(candidates, key=lambda m: (m.turn, m.cost / 2.5 - len(m.places), m.id, m.places)):
         # "Generalized tonic … seizure" would break up "tonic-clonic seizure".
         breaks_up = not used.isdisjoint(match.skipped) and not used.isdisjoint(match.places)
+        if match.shared and match.skipped:
+            # Stacked modifiers hold only if the inner ones have made a term with the same noun.
+            breaks_up = not used.issuperset((*match.skipped, match.places[-1]))
         if used.isdisjoint(match.shared) and not used.issuperset(match.places) and not breaks_up:
             used.update(match.places)
             yield match

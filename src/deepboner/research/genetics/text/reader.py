@@ -12,7 +12,8 @@ from deepboner.research.genetics.text.lexicon import Lexicon
 from deepboner.research.genetics.text.lookup import nearest
 from deepboner.research.genetics.text.matching import find_matches, readings
 from deepboner.research.genetics.text.measurements import measurements
-from deepboner.research.genetics.text.relatives import relatives_words
+from deepboner.research.genetics.text.negatives import NegativeLists
+from deepboner.research.genetics.text.relatives import is_a_parents, relatives_words
 from deepboner.research.genetics.text.words import Word, sentences
 
 MOST_CHARACTERS = 200_000
@@ -62,6 +63,7 @@ class TermReader:
     def _mentions(self, text: str) -> Iterator[PatientTerm]:
         section: list[Word] = []
         end = 0
+        negatives = NegativeLists(text)
         measured = {measurement.start: measurement for measurement in measurements(text)}
         for written in sentences(text):
             sentence = [self._lexicon.respell(word) for word in written]
@@ -72,7 +74,11 @@ class TermReader:
             if not any(word.among("relatives") for word in section):
                 for clause in clauses(sentence):
                     theirs = relatives_words(clause)
-                    yield from self._findings(clause, section, theirs, text)
+                    if negatives.holds(clause):
+                        denied = self._findings(clause, [], theirs, text)
+                        yield from (term.model_copy(update={"present": False}) for term in denied)
+                    else:
+                        yield from self._findings(clause, section, theirs, text)
                     for start in dict.fromkeys(word.start for word in clause.words):
                         if start in measured and start not in theirs:
                             yield from self._term(measured[start].id, True, measured[start].words)
@@ -87,6 +93,7 @@ class TermReader:
                 status is not Status.UNSTATED
                 and words[-1].start not in theirs
                 and not _is_name(words[0], text)
+                and not is_a_parents(clause, match.places[0])
             ):
                 yield from self._term(match.id, status is Status.PRESENT, _quote(words, text))
 

@@ -31,6 +31,11 @@ def relatives_words(clause: Clause) -> set[int]:
     return theirs
 
 
+def is_a_parents(clause: Clause, place: int) -> bool:
+    """ "Maternal diabetes"."""
+    return clause.attached[place] and clause.words[place - 1].among("parental")
+
+
 def _is_subject(relative: Word, before: list[Word], after: list[Word], in_passing: bool) -> bool:
     """Not so in "her mother noticed", "like his brother" or "the child of healthy parents"."""
     if relative.text == "familyhistory":

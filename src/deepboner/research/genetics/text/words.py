@@ -13,10 +13,12 @@ from deepboner.research.genetics.text.vocabulary import grammar, lines
 _TOKEN = re.compile(
     r"(?P<skip>['’]s\b|\b(?:e\.g|i\.e|vs|dr|approx|fig)\.|(?<=\d),(?=\d)"
     r"|(?<=[^\n]{55}[a-z,])\r?\n(?=[a-z])|\bID(?= ?#? ?\w{0,4}\d{3}))"
+    r"|(?<!\w)[-+]ve\b"
     r"|\b[a-z]{2,6}n['’]t\b|\b[whs]/[op]?(?![a-z])"
     r"|\d{1,9}\.\d{1,9}|[^\W_]{1,60}|[.;:,/&()\[\]!?\n•|—]",
     re.IGNORECASE,
 )
+_QUERY = re.compile(r"(?<![^\s(,])\?[a-zA-Z]")
 _SENTENCE_ENDS = frozenset(".!?\n•|")
 
 
@@ -46,7 +48,9 @@ def sentences(text: str) -> Iterator[list[Word]]:
     for token in _TOKEN.finditer(text):
         if token["skip"] and not (token["skip"].isspace() and text[token.end()].isupper()):
             continue
-        if token[0][-1] not in _SENTENCE_ENDS:
+        if token[0] == "?" and _QUERY.match(text, token.start()):
+            sentence.append(word("query", token.start(), token.end()))
+        elif token[0][-1] not in _SENTENCE_ENDS:
             _append(sentence, _plain(token[0]), token.start(), token.end())
         elif sentence:
             yield _rewrite(sentence, text)
@@ -59,7 +63,8 @@ def _plain(token: str) -> str:
     if not token.isascii():
         letters = unicodedata.normalize("NFKD", token.replace("’", "'"))
         token = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    return "not" if token.lower().endswith("n't") else token.lower()
+    token = token.lower()
+    return "not" if token.endswith("n't") else {"-ve": "negative", "+ve": "positive"}.get(token, token)
 
 
 def _append(sentence: list[Word], text: str, start: int, end: int) -> None:
@@ -78,6 +83,8 @@ def _rewrite(sentence: list[Word], text: str) -> list[Word]:
     while at < len(sentence):
         first = sentence[at]
         size, new = 1, abbreviations.get(text[first.start : first.end].removesuffix("s"))
+        if f"[{first.text}]" in abbreviations and _is_whole_item(sentence, at):
+            new = abbreviations[f"[{first.text}]"]
         for old, replacement in phrases.get(first.lemma, ()):
             if old == [w.lemma for w in sentence[at : at + len(old)]]:
                 size, new = len(old), replacement
@@ -90,6 +97,20 @@ def _rewrite(sentence: list[Word], text: str) -> list[Word]:
     return rewritten
 
 
+def _is_whole_item(sentence: list[Word], at: int) -> bool:
+    """As in "she has fits", and not in "the picture fits", "fits of laughter" or "the ears are floppy"."""
+    before = [
+        w for w in sentence[max(0, at - 4) : at] if not w.among("qualifiers") and not w.among("degrees")
+    ]
+    while before and (before[-1].among("having") or before[-1].among("negations")):
+        before.pop()
+    opens = not before or any(map(before[-1].among, ("joins", "breaks", "pronouns", "patient", "leads")))
+    after = sentence[at + 1 : at + 2]
+    return opens and all(
+        any(map(w.among, ("breaks", "trails", "patient"))) or w.text.isdigit() for w in after
+    )
+
+
 @cache
 def _rewrites() -> tuple[dict[str, list[tuple[list[str], list[str]]]], dict[str, list[str]]]:
     phrases: dict[str, list[tuple[list[str], list[str]]]] = {}
@@ -97,7 +118,7 @@ def _rewrites() -> tuple[dict[str, list[tuple[list[str], list[str]]]], dict[str,
     for line in lines("rewrites.txt"):
         forms, _, new = line.partition(" = ")
         for form in forms.split(", "):
-            if form.islower():
+            if form.islower() and form[0] != "[":
                 old = [lemma(part) for part in form.split()]
                 phrases.setdefault(old[0], []).append((old, new.split()))
             else:
