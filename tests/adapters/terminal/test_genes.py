@@ -44,8 +44,9 @@ def release(tmp_path):
         "[Term]\nid: HP:9900009\nname: obsolete sign\nis_obsolete: true\nreplaced_by: HP_9900002\n"
     )
     (folder / "hp.obo").write_text("\n".join(["data-version: hp/releases/2030-01-01\n", *stanzas]))
-    rows = "".join(f"OMIM:{d}\tDisease {d}\t{q}\tHP:990000{t}\t{f}\n" for d, q, t, f in ANNOTATIONS)
-    (folder / "phenotype.hpoa").write_text(f"database_id\tdisease_name\tqualifier\thpo_id\tfrequency\n{rows}")
+    rows = "".join(f"OMIM:{d}\tDisease {d}\t{q}\tHP:990000{t}\t{f}\t\n" for d, q, t, f in ANNOTATIONS)
+    header = "database_id\tdisease_name\tqualifier\thpo_id\tfrequency\treference"
+    (folder / "phenotype.hpoa").write_text(f"{header}\n{rows}")
     links = "".join(f"GENE{n}\tOMIM:{n}\n" for n in (1, 2, 3))
     (folder / "genes_to_phenotype.txt").write_text(f"gene_symbol\tdisease_id\n{links}")
     return folder
@@ -143,6 +144,6 @@ def test_a_faulty_release_leaves_the_current_one(release, publisher, name, conte
     assert "GENE1 ranks first" in run("genes", "HP:9900001").stdout
 
 
-def test_reset_goes_back_to_the_bundled_release(release):
+def test_reset_goes_back_to_the_bundled_release(indexed, release):
     run("hpo", "install", str(release))
     assert "2025-01-16" in run("hpo", "reset").stdout

@@ -1,7 +1,9 @@
 import pytest
 
+from deepboner.research.genetics import profiles
 from deepboner.research.genetics.case import Case
 from deepboner.research.genetics.errors import CaseError
+from deepboner.research.genetics.on_demand import Genetics
 
 MARFAN = "arachnodactyly, ectopia lentis, aortic root aneurysm"
 
@@ -110,3 +112,14 @@ def test_similar_diseases_are_other_diseases(geneticist):
     assert any("Loeys-Dietz" in disease.name for disease in similar)
     assert all(disease.genes != ["FBN1"] and disease.shared for disease in similar)
     assert geneticist.similar("long COVID") == []
+
+
+def test_a_name_that_hpo_lacks_has_no_lookalikes_and_costs_no_large_index(tmp_path):
+    assert Genetics(tmp_path).lookalikes("tennis elbow") == []
+    assert [path.name for path in tmp_path.rglob("*.*")] == ["diseases-1.json"]
+
+
+@pytest.mark.slow
+def test_a_service_indexes_in_a_child_process(tmp_path, monkeypatch):
+    monkeypatch.delattr(profiles, "_index")
+    assert Genetics(tmp_path).lookalikes("Rett syndrome")

@@ -33,16 +33,20 @@ class Annotated:
     findings: dict[str, float] = field(default_factory=dict)
     inheritance: list[str] = field(default_factory=list)
     genes: list[str] = field(default_factory=list)
+    papers: set[str] = field(default_factory=set)
 
 
 def read_annotations(ontology: Ontology) -> list[Annotated]:
     diseases: dict[str, Annotated] = {}
     reports: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
-    columns = ("database_id", "disease_name", "qualifier", "hpo_id", "frequency")
-    for id, name, qualifier, given, frequency in _rows(ontology.release.files / DISEASES_FILE, columns):
+    columns = ("database_id", "disease_name", "qualifier", "hpo_id", "frequency", "reference")
+    for id, name, qualifier, given, frequency, cited in rows_of(
+        ontology.release.files / DISEASES_FILE, columns
+    ):
         if qualifier == "NOT" or not (term := ontology.current(given)):
             continue
         disease = diseases.setdefault(id, Annotated(id, name))
+        disease.papers.update(source for source in cited.split(";") if source.startswith("PMID"))
         if ontology.is_phenotype(term):
             reports[id, term].append(frequency)
         elif _MENDELIAN_INHERITANCE in ontology.ancestors(term):
@@ -51,7 +55,7 @@ def read_annotations(ontology: Ontology) -> list[Annotated]:
     for (id, term), frequencies in reports.items():
         if share := _pooled(frequencies):
             diseases[id].findings[term] = share
-    for gene, id in sorted(set(_rows(ontology.release.files / GENES_FILE, ("gene_symbol", "disease_id")))):
+    for gene, id in sorted(set(rows_of(ontology.release.files / GENES_FILE, ("gene_symbol", "disease_id")))):
         if id in diseases and gene != "-":
             diseases[id].genes.append(gene)
     _share_inheritance(list(diseases.values()))
@@ -81,7 +85,7 @@ def _pooled(frequencies: list[str]) -> float:
     return min(1.0, max(stated, default=_UNSTATED_FREQUENCY if "" in frequencies else 0.0))
 
 
-def _rows(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+def rows_of(path: Path, columns: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
         rows = csv.reader((line for line in file if line[0] != "#"), delimiter="\t", quoting=csv.QUOTE_NONE)
         try:

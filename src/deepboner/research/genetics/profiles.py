@@ -13,6 +13,7 @@ from scipy import sparse
 
 from deepboner.research.genetics.annotations import read_annotations
 from deepboner.research.genetics.ontology import Ontology, Term
+from deepboner.research.genetics.release import PROFILES_INDEX
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Flags: TypeAlias = NDArray[np.bool_]
@@ -34,7 +35,7 @@ class Profiles:
     """Terms, diseases and genes are numbered by their place in the three lists."""
 
     def __init__(self, ontology: Ontology) -> None:
-        index = np.load(io.BytesIO(ontology.release.index("profiles-2.npz", lambda: _index(ontology))))
+        index = np.load(io.BytesIO(ontology.release.index(PROFILES_INDEX, lambda: _index(ontology))))
         names = json.loads(index["names"].tobytes())
         self.ontology = ontology
         self.terms: list[str] = names["terms"]
@@ -54,6 +55,8 @@ class Profiles:
         self.term_themes: Floats = index["term_themes"]
         self.disease_themes: Floats = index["disease_themes"]
         """A low-rank summary of the profiles, in which findings that go together lie close."""
+        self.papers: Floats = index["papers"]
+        """For each disease, how many papers its annotations cite."""
 
         self.background: Floats = _background(self.implied)
         self.information: Floats = -np.log(self.background)
@@ -96,6 +99,7 @@ def _index(ontology: Ontology) -> bytes:
     names = {"terms": terms, "diseases": [(d.id, d.name, d.inheritance, d.genes) for d in diseases]}
     arrays: dict[str, Any] = {
         "names": np.frombuffer(json.dumps(names).encode(), np.uint8),
+        "papers": np.array([len(disease.papers) for disease in diseases], np.float32),
         "term_themes": np.ascontiguousarray(term_themes),
         "disease_themes": disease_themes / (np.linalg.norm(disease_themes, axis=1, keepdims=True) + 1e-9),
         **_pack("lineage", lineage),

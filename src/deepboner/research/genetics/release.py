@@ -13,6 +13,7 @@ ONTOLOGY_FILE = "hp.obo"
 DISEASES_FILE = "phenotype.hpoa"
 GENES_FILE = "genes_to_phenotype.txt"
 FILES = (ONTOLOGY_FILE, DISEASES_FILE, GENES_FILE)
+PROFILES_INDEX = "profiles-3.npz"
 
 
 class ReleaseError(Exception):

@@ -71,6 +71,12 @@ class Scorer:
         )
         self._recorded_by_gene: Matrix = (self._pool @ p.recorded).T.tocsr()
         self._pooled_weight: Floats = np.asarray(self._pool.sum(axis=1))
+        # What makes a link likelier before any finding is known. Papers stand in for prevalence.
+        self._priors: dict[str, Floats] = {
+            "genes_of_disease": np.log(self._rivals),
+            "diseases_of_gene": np.log(np.diff(p.first_link), dtype=np.float32)[p.link_gene],
+            "papers_on_disease": np.log1p(p.papers)[p.link_disease],
+        }
         self._gene_size: Floats = np.log1p(np.bincount(self._recorded_by_gene.indices)).astype(np.float32)
 
     def combine(self, signals: Signals, weights: dict[str, float]) -> Scores:
@@ -116,13 +122,15 @@ class Scorer:
             "gene_likelihood": _sum(
                 weights, np.log(self._by_gene(ratio) / self._pooled_weight + _UNEXPLAINED)
             ),
+            "gene_best_likelihood": np.maximum.reduceat(
+                of_diseases["likelihood"][p.link_disease], p.first_link[:-1]
+            ),
             "gene_verbatim_terms": _sum(weights, np.log(verbatim + 1)),
             "gene_repeated_terms": _sum(weights, np.sqrt(np.maximum(self._by_gene(has[own]) - 1, 0))),
             "gene_broader_terms": np.sqrt(broader @ self._recorded_by_gene[above]),
             "gene_profile_size": self._gene_size * weights.sum(),
         }
-        of_links = {name: signal[p.link_gene] for name, signal in of_genes.items()}
-        of_links["genes_of_disease"] = np.log(self._rivals)
+        of_links = {name: signal[p.link_gene] for name, signal in of_genes.items()} | self._priors
         tiers = np.where(has[own].any(axis=0), 1, np.where(has.any(axis=0), 2, 3))
         return Signals(of_diseases, of_links, self._absences(present, absent), tiers)
 

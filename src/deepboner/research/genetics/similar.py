@@ -1,16 +1,12 @@
 """Diseases that look like a given one: leads for research on a disease with little literature of its own."""
 
-import re
-import unicodedata
-
 import numpy as np
 from pydantic import BaseModel
 
+from deepboner.research.genetics.disease_names import family_words, named
 from deepboner.research.genetics.profiles import Profiles, unit_rows
 
 _LEAST_SIMILARITY = 0.25
-_SUBTYPE = re.compile(r"\d{1,3}[a-z]{0,2}|[ivx]{1,4}[a-d]?|[a-z]")
-_GENERIC = frozenset({"disease", "syndrome", "disorder", "type", "of", "the", "and"})
 
 
 class SimilarDisease(BaseModel):
@@ -28,48 +24,24 @@ def similar_diseases(profiles: Profiles, disease: str, most: int = 5) -> list[Si
 
     The disease's own subtypes, and other diseases of its own genes, are left out: they are no new leads.
     """
-    if not (own := _named(profiles, disease)):
+    if not (own := named(disease, [(other.id, other.name) for other in profiles.diseases])):
         return []
     weighted = unit_rows(profiles.implied_by_disease.sqrt().multiply(profiles.information).tocsr())
     profile = weighted[own].sum(axis=0)
     similarity = weighted @ (profile / np.linalg.norm(profile))
     typical = profiles.recorded[own].sum(axis=0) * profiles.information
-    taken = [_stem(profiles.diseases[number].name) for number in own]
+    taken = [family_words(profiles.diseases[number].name) for number in own]
     genes = {gene for number in own for gene in profiles.diseases[number].genes}
     found: list[SimilarDisease] = []
     for number in np.argsort(-similarity):
         id, name, _, its_genes = profiles.diseases[number]
         if len(found) == most or similarity[number] < _LEAST_SIMILARITY:
             break
-        if any(stem <= _stem(name) for stem in taken) or (its_genes and genes.issuperset(its_genes)):
+        if any(stem <= family_words(name) for stem in taken) or (its_genes and genes.issuperset(its_genes)):
             continue
-        taken.append(_stem(name))
+        taken.append(family_words(name))
         both = typical * profiles.implied_by_disease[[number]].toarray()[0]
         shared = [profiles.ontology.name(profiles.terms[t]) for t in np.argsort(-both)[:4] if both[t]]
         score = round(float(similarity[number]), 2)
         found.append(SimilarDisease(id=id, name=name, genes=its_genes, similarity=score, shared=shared))
     return found
-
-
-def _named(profiles: Profiles, disease: str) -> list[int]:
-    """By id, or by the same words in any order, or else as the family of numbered subtypes."""
-    for key in (_words, _stem):
-        wanted = key(disease)
-        numbers = [
-            number
-            for number, other in enumerate(profiles.diseases)
-            if other.id == disease.strip().upper() or (wanted and key(other.name) == wanted)
-        ]
-        if numbers:
-            return numbers
-    return []
-
-
-def _words(name: str) -> frozenset[str]:
-    plain = unicodedata.normalize("NFKD", name.lower().replace("’", "'")).replace("'s", "")
-    return frozenset(re.findall("[a-z0-9]+", re.sub("[\u0300-\u036f]", "", plain))) - _GENERIC
-
-
-def _stem(name: str) -> frozenset[str]:
-    words = _words(name)
-    return frozenset(word for word in words if not _SUBTYPE.fullmatch(word)) or words
