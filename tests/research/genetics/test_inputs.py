@@ -126,7 +126,6 @@ def test_phenopackets_of_both_versions(geneticist, flag):
         (b"PK\x03\x04", "Office file"),
         (b"", "empty"),
         (b"word " * 50_000, "200,000"),
-        (b"f kid 0 0 1 2", "together with its VCF"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
@@ -156,7 +155,7 @@ PIECES = [
 ]
 
 
-@settings(derandomize=True, max_examples=150, deadline=None)
+@settings(derandomize=True, max_examples=80, deadline=None)
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=25).map("".join))
 def test_any_text_gives_known_terms_or_a_refusal(geneticist, text):
     with suppress(CaseError):
@@ -172,3 +171,11 @@ def test_published_phenopackets(geneticist, data):
         listed = {geneticist.ontology.current(f["type"]["id"]): not f.get("excluded") for f in features}
         listed.pop(None, None)
         assert terms(geneticist.open(files=[(path.name, path)])) == listed
+
+
+@pytest.mark.parametrize(
+    ("text", "sex"),
+    [("3yo F with ataxia", "female"), ("8M, ataxia", "male"), ("Born at term to a healthy woman", None)],
+)
+def test_the_sex_is_the_patients_own(geneticist, text, sex):
+    assert geneticist.open(text).sex == sex

@@ -76,7 +76,7 @@ def test_each_filter_counts_what_it_removes(variants):
     result = variants(
         vcf(
             record("FBN1", effect="stop_gained&splice_region_variant"),
-            record("CBS", effect="intron_variant", frequency=0.03, clinvar="pathogenic"),
+            record("CBS", at=SECOND, effect="intron_variant", frequency=0.03, clinvar="pathogenic"),
             record("TGFBR1", frequency=0.2),
             record("TGFBR2", effect="synonymous_variant"),
             record("SMAD3", clinvar="benign&likely_benign"),
@@ -84,7 +84,7 @@ def test_each_filter_counts_what_it_removes(variants):
             record("TGFB3", ["0/1:3,3:6:90"]),
             record("SKI").replace("PASS", "LowQual"),
             record("LOX", "0"),
-            record("FBN2", frequency=0.01),
+            record("FBN2", frequency=0.01, at="5:100"),
         )
     )
     assert [candidate.gene for candidate in result.candidates] == ["FBN1", "CBS"]
@@ -230,3 +230,23 @@ def test_real_vcfs(geneticist, data, names, records, assembly, annotator, has_fr
     assert found.candidates or records == 1
     # Nearly everyone has this allele, which an old ClinVar entry calls likely pathogenic.
     assert "MT:15326 A>G" not in [variant.locus for variant in case.shortlist.variants]
+
+
+def test_a_ped_file_gives_the_same_result_before_with_or_after_its_vcf(geneticist):
+    records = [record("FBN1", "100"), record("CBS", "211", at=SECOND), record("TTN", "011", at="2:100")]
+    trio, ped = ("a.vcf", vcf(*records, samples=TRIO)), ("a.ped", GIRL)
+    together = geneticist.open(MARFAN, [trio, ped])
+    for first, second in ((trio, ped), (ped, trio)):
+        stored = geneticist.open(MARFAN, [first]).model_dump_json()
+        assert "kid-17" not in stored
+        assert geneticist.extend(Case.model_validate_json(stored), files=[second]) == together
+    with pytest.raises(CaseError, match="together"):
+        geneticist.extend(together, files=[ped])
+
+
+def test_a_change_is_quoted_on_the_best_known_transcript(variants):
+    header = CSQ.replace("gnomADe_AF|CLIN_SIG", "TSL|CANONICAL")
+    entries = [f"T|stop_gained|FBN1|p.Arg{n}Ter|{rest}" for n, rest in enumerate(("5|", "1|", "2|YES"), 1)]
+    for known, change in ((2, "p.Arg2Ter"), (3, "p.Arg3Ter")):
+        line = f"1\t5\t.\tC\tT\t500\tPASS\tCSQ={','.join(entries[:known])}\tGT\t0/1"
+        assert variants(vcf(line, header=[header])).candidates[0].variants[0].change == change

@@ -5,6 +5,7 @@ from pydantic import BaseModel
 from deepboner.research.genetics.matches import Ranking
 from deepboner.research.genetics.phenotypes import PatientTerm, Sex
 from deepboner.research.genetics.variants.candidates import VariantRanking
+from deepboner.research.genetics.variants.pedigree import Person
 from deepboner.research.genetics.variants.variant import Shortlist
 
 
@@ -12,6 +13,8 @@ class Case(BaseModel):
     terms: list[PatientTerm] = []
     sex: Sex | None = None
     shortlist: Shortlist | None = None
+    pedigree: list[Person] | None = None
+    """A PED file that waits for its VCF."""
     notices: list[str] = []
     """What the latest input or edit left out or changed."""
 

@@ -18,6 +18,7 @@ from deepboner.research.genetics.similar import SimilarDisease, similar_diseases
 from deepboner.research.genetics.text.reader import TermReader
 from deepboner.research.genetics.variants.candidates import rank_variants
 from deepboner.research.genetics.variants.filtering import filter_variants
+from deepboner.research.genetics.variants.segregation import with_pedigree
 from deepboner.research.prose import listing
 
 _NO_FINDING = (
@@ -56,15 +57,19 @@ class Geneticist:
     ) -> Case:
         """Take in more of a description, or more files. A newer term or VCF replaces an older one."""
         intake, found = self.take_in(text, files, read)
-        shortlist = case.shortlist
+        shortlist, pedigree = case.shortlist, found.pedigree or case.pedigree
         if found.vcf is not None:
             with opened(found.vcf) as file:
-                shortlist = filter_variants(file, found.pedigree, self.profiles.gene_number)
+                shortlist, pedigree = filter_variants(file, pedigree, self.profiles.gene_number), None
+        elif shortlist and pedigree:
+            shortlist, pedigree = with_pedigree(shortlist, pedigree), None
+        elif found.pedigree:
+            intake.note("The PED file is of use only with its VCF.")
         sex = (shortlist.sex if shortlist else None) or intake.sex or case.sex
         if intake.sex and intake.sex != sex:
             intake.note(f"The patient is taken as {sex}, as in the PED file, and not as {intake.sex}.")
         terms = _merged(case.terms, list(intake.terms.values()))
-        return Case(terms=terms, sex=sex, shortlist=shortlist, notices=intake.notices)
+        return Case(terms=terms, sex=sex, shortlist=shortlist, pedigree=pedigree, notices=intake.notices)
 
     def take_in(self, text: str, files: Sequence[File], read: ProseReader | None) -> tuple[Intake, Files]:
         """Everything but the VCF."""

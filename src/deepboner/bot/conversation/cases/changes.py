@@ -2,6 +2,7 @@
 
 from deepboner.bot.conversation.cases.results import leaders
 from deepboner.research.genetics.case import Case, CaseResult
+from deepboner.research.genetics.variants.variant import Shortlist
 from deepboner.research.prose import Block, bold, listing, paragraph
 from deepboner.research.report.wording import first_few
 
@@ -25,9 +26,17 @@ def deeds(before: Case, after: Case) -> list[str]:
     if before.sex != after.sex:
         done.append(f"set the sex to {after.sex or 'unknown'}")
     if before.shortlist is not after.shortlist and before.shortlist != after.shortlist:
-        added = "replaced the VCF" if before.shortlist else "added a VCF"
-        done.append(added if after.shortlist else "removed the VCF")
+        done.append(_vcf_deed(before.shortlist, after.shortlist))
+    elif before.pedigree != after.pedigree:
+        done.append("added a PED file" if after.pedigree else "removed the PED file")
     return done
+
+
+def _vcf_deed(before: Shortlist | None, after: Shortlist | None) -> str:
+    if before is None or after is None:
+        return "added a VCF" if after else "removed the VCF"
+    is_placed = before.samples and not after.samples and before.records == after.records
+    return "added a PED file to the VCF" if is_placed else "replaced the VCF"
 
 
 def what_moved(before: CaseResult, after: CaseResult) -> list[Block]:

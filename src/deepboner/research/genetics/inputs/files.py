@@ -43,8 +43,6 @@ def sort_files(files: Sequence[File]) -> Files:
     found = Files()
     for number, (name, content) in enumerate(files, 1):
         _add(found, "The file" if len(files) == 1 else f"File {number}", name, content)
-    if found.pedigree and found.vcf is None:
-        raise CaseError("A PED file must come together with its VCF, since sample names are not kept.")
     return found
 
 

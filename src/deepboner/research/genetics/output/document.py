@@ -112,10 +112,9 @@ def _unasked(result: CaseResult) -> list[Part]:
 
 
 def _variants(variants: VariantRanking) -> list[Part]:
-    dropped = "; ".join(f"{reason}, {number:,}" for reason, number in variants.dropped.items())
     shown = variants.candidates[:_CANDIDATES]
     return [
-        paragraph(wording.funnel(variants), f" Alleles removed: {dropped}." if dropped else ""),
+        paragraph(wording.funnel(variants), wording.removed(variants)),
         paragraph(
             f"Genes with a genotype that is rare enough for its mode of inheritance: {variants.genes:,}. "
             "Those of tier one come before those of tier two. No variant is classified by ACMG criteria."

@@ -87,9 +87,10 @@ def _genes_in_a_line(result: CaseResult, most: int) -> list[Block]:
 
 def _variants(variants: VariantRanking, total: int, most: int) -> list[Block]:
     none = [paragraph("No variant is left as a possible cause. That rules none of these genes out.")]
+    funnel = wording.funnel(variants) + ("" if variants.candidates else wording.removed(variants))
     return [
         *([_candidate(candidate, total) for candidate in variants.candidates[:most]] or none),
-        paragraph(bold("VCF: "), " ".join([wording.funnel(variants), *variants.notices])),
+        paragraph(bold("VCF: "), " ".join([funnel, *variants.notices])),
     ]
 
 

@@ -37,6 +37,11 @@ def fits_well(candidate: VariantCandidate) -> bool:
     return match is not None and match.tier == 1 and match.rank <= _PLAUSIBLE_RANK
 
 
+def removed(variants: VariantRanking) -> str:
+    reasons = "; ".join(f"{reason}, {number:,}" for reason, number in variants.dropped.items())
+    return f" Alleles removed: {reasons}." if reasons else ""
+
+
 def funnel(variants: VariantRanking) -> str:
     return (
         f"{count(variants.records, 'record')} ({variants.assembly or 'assembly not stated'}, "

@@ -9,6 +9,7 @@ from deepboner.research.genetics.phenotypes import Sex
 from deepboner.research.genetics.ranking import Fit
 from deepboner.research.genetics.variants.inheritance import Genotype, Mode, best_genotype
 from deepboner.research.genetics.variants.variant import Shortlist, Variant
+from deepboner.research.prose import listing
 
 
 class KeptVariant(Variant):
@@ -56,8 +57,8 @@ def rank_variants(shortlist: Shortlist, fit: Fit, sex: Sex | None, top: int) -> 
             for rank, (_, _, gene, genotype) in enumerate(sorted(scored)[:top], 1)
         ],
         genes=len(scored),
-        kept=len(shortlist.variants),
-        **shortlist.model_dump(exclude={"variants", "sex"}),
+        kept=len({variant.site for variant in shortlist.variants}),
+        **shortlist.model_dump(exclude={"variants", "sex", "samples", "calls"}),
     )
 
 
@@ -88,7 +89,8 @@ def _kept(variant: Variant, is_single_copy: bool) -> KeptVariant:
     if variant.zygosity and variant.chromosome == "MT":
         why.append("heteroplasmic" if variant.zygosity == "heterozygous" else "homoplasmic")
     elif variant.carriers:
-        why.append(f"in sample column {' and '.join(map(str, variant.carriers))}")
+        columns = "columns" if len(variant.carriers) > 1 else "column"
+        why.append(f"in sample {columns} {listing([str(column) for column in variant.carriers])}")
     elif variant.zygosity:
         why.append(variant.zygosity)
     if variant.depth is not None:

@@ -15,6 +15,8 @@ SEVERITY: dict[Impact, int] = {"none": 0, "low": 1, "moderate": 2, "high": 3}
 
 _ANNOTATORS = {"CSQ": "VEP", "vep": "VEP", "ANN": "SnpEff", "BCSQ": "bcftools csq"}
 _FORMAT = re.compile(r"(?:Format|annotations): ?([^\"]*)")
+# bcftools writes p.P266S as "266P>266S".
+_ONE_RESIDUE = re.compile(r"^(\d{1,6})([A-Z])>\1([A-Z*])$")
 _RNA_GENES = frozenset({"Mt_tRNA", "Mt_rRNA", "MT_tRNA", "MT_rRNA", "snRNA", "snoRNA", "ribozyme"})
 _RNA_EXONS = ("non_coding_transcript_exon", "non_coding_exon", "non_coding")
 
@@ -51,7 +53,8 @@ class Annotation:
         self._allele_number = self.column("allele_num")
         self._dna_change = self.column("dna_change")
         self._biotype = self.column("biotype", "transcript_biotype")
-        self._preferred = self._all("mane_select", "canonical")
+        self._preferred = self._all("mane_select", "mane", "canonical")
+        self._support = self.column("tsl")
         self._changes = self._all("hgvsc", "hgvs.c", "hgvsp", "hgvs.p", "amino_acid_change")
         listed = json.loads(Path(__file__).with_name("consequences.json").read_text())
         self._impacts: dict[str, Impact] = {
@@ -83,20 +86,26 @@ class Annotation:
         return entries
 
     def effects(self, entries: list[list[str]]) -> list[Effect]:
-        """For each gene the worst effect, on the canonical transcript if it is as bad there."""
-        worst: dict[str, tuple[tuple[int, bool], Effect]] = {}
+        """For each gene the worst effect, on the best-known transcript in which it is as bad."""
+        worst: dict[str, tuple[tuple[int, ...], Effect]] = {}
         for entry in entries:
             if gene := entry[self._gene][:40]:
                 is_rna = self._biotype is not None and entry[self._biotype] in _RNA_GENES
                 consequence, impact = self._worst(entry[self._consequence], is_rna)
-                order = (SEVERITY[impact], any(entry[column] for column in self._preferred))
+                order = (SEVERITY[impact], *self._standing(entry))
                 if gene not in worst or order > worst[gene][0]:
                     worst[gene] = order, Effect(gene, consequence, impact, entry)
         return [effect for _, effect in worst.values()]
 
     def change(self, effect: Effect) -> str:
         changes = [unquote(effect.fields[column]) for column in self._changes if effect.fields[column]]
+        changes = [_ONE_RESIDUE.sub(r"p.\2\1\3", change) for change in changes]
         return " ".join([*changes[:1], *(change.rpartition(":")[2] for change in changes[1:])])[:120]
+
+    def _standing(self, entry: list[str]) -> list[int]:
+        """MANE, then canonical, then Ensembl's best level of support."""
+        is_supported = self._support is not None and entry[self._support] == "1"
+        return [*(bool(entry[column]) for column in self._preferred), is_supported]
 
     def _all(self, *names: str) -> list[int]:
         return [self.columns.index(name) for name in names if name in self.columns]

@@ -3,14 +3,15 @@
 import heapq
 from collections import Counter
 from collections.abc import Container
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from deepboner.research.genetics.errors import CaseError
 from deepboner.research.genetics.variants.databases import Databases
 from deepboner.research.genetics.variants.effects import Annotation, Effect
 from deepboner.research.genetics.variants.genotypes import Call, read_call
-from deepboner.research.genetics.variants.pedigree import Person, family_in
-from deepboner.research.genetics.variants.variant import Parent, Shortlist, Variant
+from deepboner.research.genetics.variants.pedigree import Person, alias, family_in
+from deepboner.research.genetics.variants.segregation import in_family
+from deepboner.research.genetics.variants.variant import Shortlist, Variant
 from deepboner.research.genetics.variants.vcf import Vcf, VcfRecord
 from deepboner.research.genetics.variants.weighing import harm
 
@@ -20,6 +21,8 @@ MAX_FREQUENCY = 0.02
 MAX_PATHOGENIC_FREQUENCY = 0.05
 MIN_SITE_QUALITY = 20
 
+# A VCF with more samples is a cohort, whose genotypes are not worth keeping for a PED file to come.
+_LARGEST_FAMILY = 12
 _NOT_ALLELES = frozenset({".", "*", "<NON_REF>", "<*>"})
 _NO_FREQUENCIES = (
     "The VCF has no population frequencies (INFO/AF counts only its own samples), so common variants could "
@@ -31,23 +34,27 @@ def filter_variants(file: BinaryIO, people: list[Person] | None, disease_genes: 
     """Past `MAX_KEPT` the mildest variants go, and those outside `disease_genes` before any other."""
     vcf = Vcf(file)
     sieve = _Sieve(vcf, people)
-    kept: list[tuple[bool, float, int, Variant]] = []
+    kept: list[tuple[bool, float, int, Variant, dict[int, Call]]] = []
     records = passed = 0
     for record in vcf:
         records += 1
         for allele in range(1, len(record.alts) + 1):
-            for variant in sieve.variants(record, allele):
+            for variant, calls in sieve.variants(record, allele):
                 passed += 1
                 keep = heapq.heappush if len(kept) < MAX_KEPT else heapq.heappushpop
-                keep(kept, (variant.gene in disease_genes, harm(variant), -passed, variant))
+                keep(kept, (variant.gene in disease_genes, harm(variant), -passed, variant, calls))
     notices = sieve.notices(records)
     if passed > MAX_KEPT:
         notices.append(
             f"{passed:,} variants passed the filters. Only the {MAX_KEPT:,} most harmful were kept, those in "
             "known disease genes first, so the cause may be missing."
         )
+    kept.sort(key=lambda entry: -entry[2])
+    awaits_pedigree = people is None and 0 < len(sieve.samples) <= _LARGEST_FAMILY
     return Shortlist(
-        variants=[entry[-1] for entry in sorted(kept, key=lambda entry: -entry[2])],
+        variants=[in_family(variant, calls, sieve.family) for *_, variant, calls in kept],
+        samples=sieve.samples if awaits_pedigree else [],
+        calls=[calls for *_, calls in kept] if awaits_pedigree else [],
         records=records,
         dropped=sieve.dropped,
         annotator=sieve.annotation.annotator,
@@ -61,7 +68,8 @@ def filter_variants(file: BinaryIO, people: list[Person] | None, disease_genes: 
 class _Sieve:
     def __init__(self, vcf: Vcf, people: list[Person] | None) -> None:
         self.annotation = Annotation(vcf.header)
-        self.family = family_in(vcf.header.samples, people)
+        self.samples = [alias(sample) for sample in vcf.header.samples]
+        self.family = family_in(self.samples, people)
         self.dropped: Counter[str] = Counter()
         self._databases = Databases(vcf.header, self.annotation)
         patient = self.family.patient
@@ -82,16 +90,15 @@ class _Sieve:
             *self.family.notices,
         ]
 
-    def variants(self, record: VcfRecord, allele: int) -> list[Variant]:
+    def variants(self, record: VcfRecord, allele: int) -> list[tuple[Variant, dict[int, Call]]]:
         """One for each gene that the allele harms. The cheap filters come first."""
         if record.alts[allele - 1] in _NOT_ALLELES:
             return []
         self._has_annotation = self._has_annotation or bool(record.value(self.annotation.key))
-        calls = {n: call for n in self._subjects if (call := read_call(record, n, allele)) and call.copies}
-        if self._subjects and not calls:
+        carried = [call for n in self._subjects if (call := read_call(record, n, allele)) and call.copies]
+        if self._subjects and not carried:
             return self._drop("not carried")
-        calls = {sample: call for sample, call in calls.items() if call.is_trusted}
-        if (self._subjects and not calls) or not _is_good_site(record):
+        if (self._subjects and not any(call.is_trusted for call in carried)) or not _is_good_site(record):
             return self._drop("low quality")
         entries = self.annotation.entries(record, allele)
         frequency = self._databases.frequency(record, allele, entries)
@@ -108,30 +115,18 @@ class _Sieve:
             harmful = [effect for effect in effects if "stream" not in effect.consequence] or effects
         if not harmful:
             return self._drop("no effect on a protein or splice site")
-        variants = [self._variant(record, allele, effect, calls) for effect in harmful]
+        variants = [self._variant(record, allele, effect) for effect in harmful]
         for variant in variants:
             variant.frequency, variant.clinvar = frequency, clinvar
-        return variants
+        everyone = {*self._subjects, *self.family.relatives}
+        calls = {n: call for n in everyone if (call := read_call(record, n, allele)) and call.is_trusted}
+        return [(variant, calls) for variant in variants]
 
-    def _drop(self, reason: str) -> list[Variant]:
+    def _drop(self, reason: str) -> list[tuple[Variant, dict[int, Call]]]:
         self.dropped[reason] += 1
         return []
 
-    def _variant(self, record: VcfRecord, allele: int, effect: Effect, calls: dict[int, Call]) -> Variant:
-        family = self.family
-        call = max(calls.values(), key=lambda call: call.copies, default=None)
-        relatives = {family.mother, family.father, *family.affected, *family.unaffected}
-        copies = {
-            sample: other.copies
-            for sample in relatives
-            if sample is not None and (other := read_call(record, sample, allele)) and other.is_trusted
-        }
-        mother, father = (
-            Parent(copies=copies.pop(parent), affected=parent in family.affected)
-            if parent in copies
-            else None
-            for parent in (family.mother, family.father)
-        )
+    def _variant(self, record: VcfRecord, allele: int, effect: Effect) -> Variant:
         return Variant(
             chromosome=record.chromosome[:40],
             position=record.position,
@@ -141,22 +136,7 @@ class _Sieve:
             consequence=effect.consequence,
             impact=effect.impact,
             change=self.annotation.change(effect),
-            zygosity=_zygosity(call) if call else None,
-            depth=call.depth if call else None,
-            genotype_quality=call.quality if call else None,
-            phase=call.phase if call else "",
-            carriers=[sample + 1 for sample in calls] if family.patient is None else [],
-            mother=mother,
-            father=father,
-            affected_without=sum(copies.get(sample) == 0 for sample in family.affected),
-            unaffected_with=sum(copies.get(s, 0) >= call.copies for s in family.unaffected) if call else 0,
         )
-
-
-def _zygosity(call: Call) -> Literal["heterozygous", "homozygous", "hemizygous"]:
-    if call.ploidy == 1:
-        return "hemizygous"
-    return "homozygous" if call.copies == call.ploidy else "heterozygous"
 
 
 def _is_good_site(record: VcfRecord) -> bool:

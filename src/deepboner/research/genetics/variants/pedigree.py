@@ -1,5 +1,6 @@
 """A PED file, and who is who among the sample columns of a VCF."""
 
+import hashlib
 import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -20,6 +21,8 @@ _AFFECTED: dict[str, bool | None] = {
 
 
 class Person(NamedTuple):
+    """Each name is held as its `alias`."""
+
     family: str
     id: str
     father: str
@@ -39,6 +42,15 @@ class Family:
     affected: list[int] = field(default_factory=list)
     unaffected: list[int] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+
+    @property
+    def relatives(self) -> set[int]:
+        return {s for s in (self.mother, self.father, *self.affected, *self.unaffected) if s is not None}
+
+
+def alias(name: str) -> str:
+    """Enough to match a PED file to a VCF that comes in another message, without keeping the name."""
+    return hashlib.sha256(name.casefold().encode(errors="replace")).hexdigest()[:10]
 
 
 def is_pedigree(text: str) -> bool:
@@ -61,12 +73,13 @@ def read_pedigree(text: str) -> list[Person]:
 
 
 def family_in(samples: list[str], people: list[Person] | None) -> Family:
+    """`samples` are the aliases of the VCF's sample columns."""
     if people is None:
         return _without_pedigree(len(samples))
-    column = {sample.casefold(): number for number, sample in enumerate(samples)}
+    column = {sample: number for number, sample in enumerate(samples)}
     sequenced = [person for person in people if person.id in column]
     if not sequenced:
-        raise CaseError("No individual in the PED file is named as a sample column of the VCF is.")
+        raise CaseError("No individual in the PED file has the name of a sample in the VCF.")
     affected = [person for person in sequenced if person.affected]
     if not affected:
         raise CaseError("The PED file marks none of the VCF's samples as affected (2 in the sixth column).")
@@ -96,7 +109,7 @@ def _without_pedigree(samples: int) -> Family:
         return Family(notices=["The VCF has no genotypes, so zygosity and inheritance were not checked."])
     notice = (
         f"The VCF has {samples} samples and no PED file says which is the patient, so the variants of all "
-        "were kept and inheritance was not checked. Send the VCF again with a PED file."
+        "were kept and inheritance was not checked. Add its PED file."
     )
     return Family(notices=[notice])
 
@@ -108,7 +121,8 @@ def _person(line: str) -> Person | None:
     sex, status = (cell.removesuffix(".0") for cell in cells[4:6])
     if sex not in _SEXES or status not in _AFFECTED:
         return None
-    return Person(cells[0], cells[1], cells[2], cells[3], _SEXES[sex], _AFFECTED[status])
+    family, id, father, mother = map(alias, cells[:4])
+    return Person(family, id, father, mother, _SEXES[sex], _AFFECTED[status])
 
 
 def _cells(line: str) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from deepboner.research.genetics.phenotypes import Sex
+from deepboner.research.genetics.variants.genotypes import Call
 
 Impact = Literal["high", "moderate", "low", "none"]
 ClinVar = Literal["pathogenic", "likely pathogenic", "conflicting", "uncertain", "benign"]
@@ -43,6 +44,11 @@ class Variant(BaseModel):
     """Relatives other than the parents: the affected who lack it, and the healthy who share the genotype."""
 
     @property
+    def site(self) -> tuple[str, int, str, str]:
+        """The same for one allele in two overlapping genes."""
+        return self.chromosome, self.position, self.ref, self.alt
+
+    @property
     def locus(self) -> str:
         ref, alt = (f"{bases[:12]}…" if len(bases) > 15 else bases for bases in (self.ref, self.alt))
         return f"{self.chromosome}:{self.position} {ref}>{alt}"
@@ -64,3 +70,6 @@ class Shortlist(BaseModel):
     has_frequencies: bool
     sex: Sex | None = None
     notices: list[str] = []
+    samples: list[str] = []
+    calls: list[dict[int, Call]] = []
+    """While a PED file may still come: each sample's alias, and for each variant the calls to be trusted."""
