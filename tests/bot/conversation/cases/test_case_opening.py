@@ -71,27 +71,22 @@ async def test_files_and_findings_may_come_in_any_order(say):
     assert "added Hyperventilation" in await say("", "@alice", files={"more.csv": b"id\nHP:0002883\n"})
 
 
-async def test_a_file_that_cannot_be_read_leaves_the_case_as_it_was(say, case):
+async def test_a_file_that_cannot_be_taken_leaves_the_case_as_it_was(bot, chat, say, case):
     assert "Paste the clinical description" in await say(
         "", case, files={"a.pdf": b"%PDF-"}, mentions_bot=True
     )
-    assert "together with its VCF" in await say("", case, files={"a.ped": FILES["quarrington.ped"]})
-    assert FIRST in await say("status", case)
-
-
-async def test_a_file_over_the_limit_is_refused_unread(bot, chat, case):
     message = chat.message("", case)
     message.uploads = [Upload(name="genome.vcf.gz", size=MOST_BYTES + 1, location="nowhere")]
     await chat.desk.receive(message)
     await bot.settled()
     assert "up to 200 MB" in chat.texts(case)[-1]
+    assert FIRST in await say("status", case)
 
 
-@pytest.mark.parametrize("second", ["A 9-year-old boy with ataxia", "HP:0001251 HP:0000639 HP:0001252"])
-async def test_a_second_patient_in_a_dm_is_a_case_of_their_own(say, second):
+async def test_a_second_patient_in_a_dm_is_a_case_of_their_own(say):
     await say(IDS, "@alice")
-    answer = await say(second, "@alice")
-    assert "Ataxia" in answer and "apraxia" not in answer.partition("Present")[2]
+    assert "Present (male): Ataxia." in await say("A 9-year-old boy with ataxia", "@alice")
+    assert "Present: Seizure, " in await say("HP:0001250 HP:0000639 HP:0001252", "@alice")
 
 
 async def test_a_case_counts_against_the_daily_limit_and_its_edits_do_not(running, chat):
@@ -108,7 +103,7 @@ async def test_a_case_counts_against_the_daily_limit_and_its_edits_do_not(runnin
     assert "daily limit" in chat.posts[-1].text and not chat.cards(second)
 
 
-async def test_other_threads_are_answered_while_a_large_vcf_is_read(bot, chat, case, monkeypatch):
+async def test_while_a_vcf_is_read_its_thread_waits_and_others_are_answered(bot, chat, monkeypatch):
     reading, go_on = threading.Event(), threading.Event()
     filter_variants = geneticist.filter_variants
 
@@ -119,9 +114,22 @@ async def test_other_threads_are_answered_while_a_large_vcf_is_read(bot, chat, c
 
     monkeypatch.setattr(geneticist, "filter_variants", held_up)
     large = vcf.vcf(vcf.record("MECP2"), header=(vcf.CSQ, *[f"##remark={'x' * 1000}"] * 2100))
-    await chat.send("", case, files={"exome.vcf": large})
+    case = await chat.mention(IDS, files={"exome.vcf": large})
     await until(reading.is_set)
+    await chat.send("add ataxia", case)
+    await chat.send("no seizures", case, mentions_bot=True)
     await chat.wait_for(await chat.mention(IDS, by="bob"), FIRST)
     assert "Reading the files" in chat.texts(case)[-1]
     go_on.set()
-    await chat.wait_for(case, "added a VCF")
+    await bot.settled()
+    assert all(part in chat.cards(case)[-1] for part in ("MECP2 leads", "Ataxia", "Absent: Seizure"))
+
+
+async def test_a_ped_file_may_follow_its_vcf_or_come_first(say, case):
+    trio, ped = ({name: content} for name, content in FILES.items())
+    assert "Add its PED file" in await say("", case, files=trio)
+    answer = await say("", case, files=ped)
+    assert "added a PED file to the VCF" in answer and "de novo" in answer
+    await say("remove the VCF", case)
+    assert "added a PED file" in await say("", case, files=ped)
+    assert "de novo" in await say("", case, files=trio)

@@ -61,11 +61,6 @@ async def test_slacks_sign_in_page_is_not_read_as_a_description(bot, chat):
     chat.scopes.add("files:read")
     await chat.reply(thread, "", files={"terms.txt": b"HP:0001250"})
     await chat.wait_for(thread, "added Seizure")
-
-
-@pytest.mark.parametrize("chat", [SlackStandIn], indirect=True)
-async def test_an_edit_outside_the_dms_thread_reaches_the_case(bot, chat):
-    thread = await chat.thread_of(await chat.dm(IDS))
-    await chat.wait_for(thread, "case.pdf")
-    await chat.dm("add seizures")
-    await chat.wait_for(thread, "added Seizure")
+    # An edit outside the DM's thread reaches the case too.
+    await chat.dm("add ataxia")
+    await chat.wait_for(thread, "added Ataxia")

@@ -143,9 +143,12 @@ async def test_variants_are_withheld_once_a_channel_is_shared(say, case):
     assert "variants are left out" in answer and KEPT_VARIANT not in answer
 
 
-async def test_forgetting_a_case_deletes_its_terms_and_variants(bot, say, case):
-    await say("", case, files=FILES)
+async def test_one_forget_deletes_a_case_and_the_research_that_it_led_to(bot, say, case):
+    await say("", case, files={"quarrington.vcf": FILES["quarrington-trio.vcf"]})
+    await say("treatments for MECP2", case, by="bob")
+    assert "What Alice asked here is still stored" in await say("forget", case, by="bob")
+    await say("treatments for MECP2", case, by="bob")
     secrets = ("apraxia", KEPT_VARIANT)
-    assert found_in(await stored(bot), secrets) == list(secrets)
-    assert "Deleted" in await say("forget", case)
-    assert found_in(await stored(bot), secrets) == []
+    assert found_in(await stored(bot), (*secrets, *PERSONAL)) == list(secrets)
+    assert "Deleted: the case with its terms and variants; the question" in await say("forget", case)
+    assert found_in(await stored(bot), secrets) == await bot.services.sessions.find() == []

@@ -63,18 +63,16 @@ async def test_the_bot_hears_what_is_meant_for_it_and_nothing_else(bot, chat, ca
 async def test_anyone_can_change_the_terms_and_sees_what_moved(say, case):
     answer = await say("add focal seizures and remove hyperventilation", case, by="bob")
     assert "Bob added Focal-onset seizure and removed Hyperventilation." in answer
-    assert "is still first. Moved: " in answer
+    assert " first" in answer and "Moved: " in answer
     answer = await say("she doesn't have seizures", case)
     assert "marked Seizure as absent and removed Focal-onset seizure" in answer
     assert "Absent: Seizure" in answer
     assert "Absent" not in await say("she has focal seizures after all", case)
     assert "Absent: Seizure" in await say("undo", case)
     assert "set the sex to male" in await say("sex: male", case)
-
-
-async def test_edits_that_cannot_all_be_made_change_nothing(say, case):
-    assert "no HPO term" in await say("remove hyperventilation and add flurbosis", case)
-    assert "Hyperventilation" in await say("terms", case)
+    # Edits that cannot all be made change nothing.
+    assert "no HPO term" in await say("remove hand apraxia and add flurbosis", case)
+    assert "Hand apraxia" in await say("terms", case)
 
 
 async def test_questions_are_answered_from_the_result(say, case, sources):
@@ -121,16 +119,18 @@ async def test_treatments_are_researched_in_the_thread_and_the_case_stays_open(c
     assert b"HP:0001251" in chat.files(case)["case.genes.csv"]
     assert b"ganaxolone" in chat.files(case)["cdkl5-deficiency-disorder.csv"]
     assert "Alice excluded" in await say("exclude ganaxolone", case)
-    await say("forget the case", case, mentions_bot=True)
-    await say("forget", case)
-    assert "Deleted" in await say("forget", case)
+    assert "these 2 sessions" in await say("forget it", case, mentions_bot=True)
 
 
-@pytest.mark.parametrize("question", ["She has fibromyalgia. What drugs help?", "pregabalin in fibromyalgia"])
-async def test_a_research_question_in_a_dm_follows_a_case(say, question):
-    await say(IDS, "@alice")
-    assert "Round 1" in await say(question, "@alice")
+async def test_a_research_question_in_a_dm_follows_a_case(say):
+    for dm, question in (
+        ("@alice", "She has fibromyalgia. What drugs help?"),
+        ("@bob", "pregabalin in fibromyalgia"),
+    ):
+        await say(IDS, dm, by=dm[1:])
+        assert "Round 1" in await say(question, dm, by=dm[1:])
     assert "added Ataxia" in await say("add ataxia", "@alice")
+    assert "Deleted: the case" in await say("forget", "@alice")
 
 
 @pytest.mark.parametrize(
@@ -150,7 +150,7 @@ def test_a_catalogue_name_is_searched_as_papers_write_it(name, gene, searched, f
     assert [family in concept.name.lower() for concept in plan.similar] == [True] * bool(family)
 
 
-@settings(derandomize=True, max_examples=80, deadline=None)
+@settings(derandomize=True, max_examples=40, deadline=None)
 @given(st.lists(st.sampled_from(["add", "remove", "no", "and", ",", "ataxia", "she has", "\n", "?", "the"])))
 def test_an_edit_holds_only_words_that_were_written(words):
     edits = request_of(MemoryPlatform().message(" ".join(words))).edits

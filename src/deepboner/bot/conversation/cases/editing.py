@@ -5,6 +5,7 @@ from asyncio import to_thread
 
 from deepboner.bot.conversation.cases import ranking, results, uploads
 from deepboner.bot.conversation.cases.changes import deeds, what_moved
+from deepboner.bot.conversation.cases.handover import hand_over
 from deepboner.bot.conversation.cases.opening import KIND, Opening
 from deepboner.bot.conversation.cases.requests import Edit
 from deepboner.bot.conversation.cases.state import CaseState
@@ -39,18 +40,25 @@ async def begin(turn: Turn, opening: Opening) -> None:
         note("I keep the HPO terms and the filtered variants, and not the description or the files."),
         *mention_note(turn),
     ]
-    state = CaseState()
-    await turn.start(KIND, TITLE, Reply(blocks=blocks), state, direct=direct)
+    await turn.start(KIND, TITLE, Reply(blocks=blocks), CaseState(), direct=direct)
     turn.finish()
     turn.current.memory["told_to_mention"] = message.mention_needed
-    if not (opening.description.strip() or message.uploads):
+    if opening.description.strip() or message.uploads:
+        hand_over(turn, opening.description)
+    else:
         turn.say(
             plain("Describe the findings here, give HPO ids, or attach a term list, phenopacket or VCF.")
         )
-        return
-    state.case = await _read(turn, state, opening.description)
+
+
+async def read_first(turn: Turn) -> None:
+    state = await turn.load(CaseState)
+    state.case = await _read(turn, state, turn.message.text)
     result = await _save(turn, state)
-    turn.say(results.card(turn, result), *await _report(turn, result))
+    turn.say(results.card(turn, result))
+    if not result.error:
+        hint = "Correct me in plain words, such as “add ataxia” or “no seizures”, or say "
+        turn.say(Reply(blocks=[note(hint, code("help"), ".")]), *await results.files(turn, result, ["pdf"]))
 
 
 async def take_more(turn: Turn, state: CaseState, text: str) -> None:
@@ -81,7 +89,8 @@ async def undo(turn: Turn, state: CaseState) -> None:
         hint = " “Remove the VCF” drops the variants." if state.case.shortlist else ""
         turn.say(plain("There is no change of terms to undo.", hint))
         return
-    earlier = state.earlier.pop().model_copy(update={"shortlist": state.case.shortlist})
+    last = state.earlier.pop()
+    earlier = state.case.model_copy(update={"terms": last.terms, "sex": last.sex, "notices": []})
     await _announce(turn, state, earlier, undoing=True)
 
 
@@ -97,7 +106,7 @@ def _edited(engine: Geneticist, case: Case, edit: Edit) -> Case:
             sex = "female" if edit.terms.lower() in ("female", "girl", "woman") else "male"
             return case.model_copy(update={"sex": sex, "notices": []})
         case "remove" | "negate" if pattern("clauses", "variants").match(edit.terms):
-            return case.model_copy(update={"shortlist": None, "notices": []})
+            return case.model_copy(update={"shortlist": None, "pedigree": None, "notices": []})
         case "remove":
             return engine.remove(case, edit.terms)
         case "negate":
@@ -139,8 +148,8 @@ async def _announce(turn: Turn, state: CaseState, case: Case, *, undoing: bool =
     )
     buttons = [button(turn, "Undo", "undo")] if can_undo and old.shortlist is case.shortlist else []
     turn.say(Reply(blocks=[said, *what_moved(before, after)], buttons=buttons), results.card(turn, after))
-    if turn.message.uploads or before.error:
-        turn.say(*await _report(turn, after))
+    if (turn.message.uploads or before.error) and not after.error:
+        turn.say(*await results.files(turn, after, ["pdf"]))
 
 
 async def _save(turn: Turn, state: CaseState) -> CaseResult:
@@ -153,12 +162,3 @@ async def _save(turn: Turn, state: CaseState) -> CaseResult:
         "words": sorted({word.removesuffix("s") for word in re.findall(r"[^\W\d_]+", named)}),
     }
     return result
-
-
-async def _report(turn: Turn, result: CaseResult) -> list[Reply]:
-    if result.error:
-        return []
-    hint = note(
-        "Correct me in plain words, such as “add ataxia” or “no seizures”, or say ", code("help"), "."
-    )
-    return [Reply(blocks=[hint])] * turn.outcome.started + await results.files(turn, result, ["pdf"])

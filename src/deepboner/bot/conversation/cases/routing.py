@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from importlib import import_module
 
 from deepboner.bot.conversation.cases import opening
+from deepboner.bot.conversation.cases.handover import is_handed_over
 from deepboner.bot.conversation.cases.opening import KIND, Opening
 from deepboner.bot.conversation.cases.requests import is_about_findings, is_for_case, ranked_in, request_of
 from deepboner.bot.conversation.cases.uploads import is_patient_file
@@ -39,6 +40,13 @@ def is_for_bot(message: Incoming, session: Session) -> bool:
 
 async def take(turn: Turn) -> bool:
     """Handle a message that opens a case or returns to one, and say whether this was one."""
+    if is_handed_over(turn):
+        await _import_engine()
+        from deepboner.bot.conversation.cases import editing
+
+        with _privately(turn):
+            await editing.read_first(turn)
+        return True
     if opened := await _opening(turn):
         if way := _ELSEWHERE.get(turn.platform.name):
             turn.say(plain(f"That is a rare-disease case. Give it to {way}."))
