@@ -80,5 +80,9 @@ def percentile(values, share):
 
 
 def table(header, *rows):
-    for row in (header, ["---"] * len(header), *rows):
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    for cells in (header, ["---"] * len(header), *rows):
+        row(*cells)
+
+
+def row(*cells):
+    print(f"| {' | '.join(map(str, cells))} |", flush=True)

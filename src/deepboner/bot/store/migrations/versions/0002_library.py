@@ -12,10 +12,12 @@ _SQLITE_INDEX = (
     "CREATE TRIGGER library_added AFTER INSERT ON library BEGIN "
     "INSERT INTO library_index (rowid, keywords) VALUES (new.number, new.keywords); END",
     "CREATE TRIGGER library_removed AFTER DELETE ON library BEGIN "
-    "INSERT INTO library_index (library_index, rowid, keywords) VALUES ('delete', old.number, old.keywords); END",
+    "INSERT INTO library_index (library_index, rowid, keywords) "
+    "VALUES ('delete', old.number, old.keywords); END",
 )
 _POSTGRES_INDEX = (
-    "ALTER TABLE library ADD COLUMN lexemes tsvector GENERATED ALWAYS AS (to_tsvector('english', keywords)) STORED",
+    "ALTER TABLE library ADD COLUMN lexemes tsvector "
+    "GENERATED ALWAYS AS (to_tsvector('english', keywords)) STORED",
     "CREATE INDEX library_index ON library USING gin (lexemes)",
 )
 
