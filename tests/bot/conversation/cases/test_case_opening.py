@@ -103,6 +103,7 @@ async def test_a_case_counts_against_the_daily_limit_and_its_edits_do_not(runnin
     assert "daily limit" in chat.posts[-1].text and not chat.cards(second)
 
 
+@pytest.mark.usefixtures("each_database")
 async def test_while_a_vcf_is_read_its_thread_waits_and_others_are_answered(bot, chat, monkeypatch):
     reading, go_on = threading.Event(), threading.Event()
     filter_variants = geneticist.filter_variants
