@@ -1,15 +1,32 @@
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
+from deepboner.research.agents.builtin import BuiltInRoles
 from deepboner.research.engine import Engine
 from deepboner.research.library.embedder import Embedder
 from deepboner.research.prose import plain_text
 from tests.standins.sources.invented import paper
+from tests.standins.sources.server import StandIn
 
 
-async def converse(engine, *questions, after_report=lambda: None):
+@pytest.fixture(scope="module")
+def finished():
+    """One session for every test here. Follow-ups work on copies of it."""
+
+    async def research():
+        with StandIn() as standin:
+            async with standin.sources() as sources:
+                return await Engine(sources).run("What might help fibromyalgia?")
+
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(asyncio.run, research()).result()
+
+
+async def converse(engine, state, *questions):
     """Ask as a thread does, and return the text of the replies to the last question."""
-    state, context = await engine.run("What might help fibromyalgia?"), None
-    after_report()
+    context = None
     for question in questions:
         answer = await engine.follow_up(state, question, context)
         text = plain_text(answer.blocks)
@@ -54,15 +71,34 @@ async def converse(engine, *questions, after_report=lambda: None):
         (["what does mixed mean?"], "Comparable human studies disagree"),
         (["what about naltrexone?", "summarise this for me"], "amitriptyline has the best evidence"),
         (["what about the others?"], "Tizanidine"),
+        (["how much did amitriptyline help?"], "Amitriptyline · moderate. 1 study"),
+        (["what about memantine?"], "(NCT99000003), phase"),
+        (["what is the most recent study?"], "The newest studies"),
+        (["has any trial posted results?"], "NCT99000001"),
+        (["is any trial recruiting?", "when does that trial finish?"], "NCT99000002"),
+        (["what about pregabalin?", "what dose was used in the second trial?"], "Pregabalin: "),
+        (["what didn't work?", "what dose did they use?"], "Celecoxib: "),
+        (["what about duloxetine?", "which would you recommend?"], "amitriptyline has the best evidence"),
+        (["which of these are approved?"], "The US label lists this condition: pregabalin and duloxetine."),
+        (["which has the fewest side effects?"], "leading candidates only"),
     ],
 )
-async def test_a_follow_up_is_answered_from_the_sessions_evidence(engine, questions, expected):
-    text = await converse(engine, *questions)
+async def test_a_follow_up_is_answered_from_the_sessions_evidence(finished, questions, expected):
+    text = await converse(Engine(sources=None), finished, *questions)
     assert expected in text
     assert "searching" not in text
 
 
-async def test_what_the_session_lacks_is_searched_for(engine, services):
+async def test_a_follow_up_in_another_language_is_read_in_its_translation(finished):
+    class Translating(BuiltInRoles):
+        async def in_english(self, state, question):
+            return "What dose of duloxetine did they use?"
+
+    engine = Engine(sources=None, roles=Translating())
+    assert "Duloxetine: 60 mg" in await converse(engine, finished, "¿Qué dosis de duloxetina usaron?")
+
+
+async def test_what_the_session_lacks_is_searched_for(engine, finished, services):
     new = paper(
         70,
         2026,
@@ -70,24 +106,33 @@ async def test_what_the_session_lacks_is_searched_for(engine, services):
         "METHODS: 180 adults with fibromyalgia were randomised to ketamine or placebo.",
         "RESULTS: Ketamine significantly reduced pain compared with placebo (p=0.01).",
     )
-    text = await converse(engine, "what about ketamine?", after_report=lambda: services.corpus.add_paper(new))
+    services.corpus.add_paper(new)
+    text = await converse(engine, finished, "what about ketamine?")
     assert "holds no evidence on ketamine in fibromyalgia, so I am searching" in text
     assert "“Ketamine significantly reduced pain compared with placebo (p=0.01).”" in text
 
 
-async def test_a_search_that_finds_nothing_says_so(engine):
-    assert (await converse(engine, "what about ketamine?")).endswith(
-        "no evidence on ketamine in fibromyalgia."
-    )
+@pytest.mark.parametrize(
+    ("question", "missing"),
+    [
+        ("what about ketamine?", "evidence on ketamine"),
+        ("how much does naltrexone cost?", "mention of “cost” for naltrexone"),
+    ],
+)
+async def test_a_search_that_finds_nothing_says_so(engine, finished, question, missing):
+    assert (await converse(engine, finished, question)).endswith(f"I found no {missing} in fibromyalgia.")
 
 
-async def test_a_search_that_fails_is_not_reported_as_nothing_found(engine, services):
-    text = await converse(engine, "what about ketamine?", after_report=lambda: services.fail("pubmed", 403))
+async def test_a_search_that_fails_is_not_reported_as_nothing_found(engine, finished, services):
+    services.fail("pubmed", 403)
+    text = await converse(engine, finished, "what about ketamine?")
     assert "PubMed failed, so some may exist" in text
 
 
-async def test_a_patients_name_in_a_follow_up_reaches_no_source(engine, services):
-    await converse(engine, "would amitriptyline affect liver function in Maria Okonkwo, born 12/03/1961?")
+async def test_a_patients_name_in_a_follow_up_reaches_no_source(engine, finished, services):
+    await converse(
+        engine, finished, "would ketamine affect liver function in Maria Okonkwo, born 12/03/1961?"
+    )
     sent = " ".join(f"{request.url} {request.params}" for request in services.requests).lower()
     assert "fibromyalgia" in sent
     assert not [word for word in ("maria", "okonkwo", "1961") if word in sent]
@@ -106,5 +151,8 @@ async def test_a_follow_up_finds_what_is_said_in_other_words(services):
         )
     )
     async with services.sources() as sources:
-        text = await converse(Engine(sources, embedder=embedder), "did ketamine affect liver function?")
+        engine = Engine(sources, embedder=embedder)
+        text = await converse(
+            engine, await engine.run("What might help fibromyalgia?"), "did ketamine affect liver function?"
+        )
     assert "Closest in meaning:\n“Transaminases rose" in text

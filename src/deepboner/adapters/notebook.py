@@ -66,6 +66,7 @@ class Research:
             answer = await engine.follow_up(self._state, question, self._context)
             blocks = answer.blocks
             if answer.search:
+                self._state.usage = answer.usage
                 self._state = await engine.look_further(self._state, answer.search)
                 answer = await engine.follow_up(self._state, question, self._context)
                 blocks = blocks + answer.blocks

@@ -33,6 +33,9 @@ class BuiltInRoles:
         """Nothing is stored: the built-in answer is made from the grades whenever a report is."""
         return []
 
+    async def in_english(self, state: State, question: str) -> str:
+        return question
+
     async def answer(self, state: State, question: str, passages: list[Passage]) -> list[Statement]:
         """Without a model, the quotes are the answer."""
         return []

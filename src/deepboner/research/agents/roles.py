@@ -30,5 +30,8 @@ class Roles(Protocol):
 
     async def write(self, state: State, candidates: list[Candidate]) -> list[Statement]: ...
 
+    async def in_english(self, state: State, question: str) -> str:
+        """A follow-up in the session's language, put in English. Any other comes back as it is."""
+
     async def answer(self, state: State, question: str, passages: list[Passage]) -> list[Statement]:
         """Put a follow-up's answer in prose, from these passages alone. Empty lets the quotes speak."""

@@ -10,7 +10,7 @@ from deepboner.research.agents.roles import Roles
 from deepboner.research.agents.writer import REFERRAL, subject
 from deepboner.research.changes.identifiers import as_written
 from deepboner.research.evidence.findings import Candidate
-from deepboner.research.followup import details, labels, overall, studies
+from deepboner.research.followup import details, labels, overall, registry, studies
 from deepboner.research.followup.asking import Asking, Context, interpret
 from deepboner.research.followup.draft import Draft
 from deepboner.research.followup.passages import Embeds, findings_on, nearest, sentences_on
@@ -39,6 +39,10 @@ class _Topic:
     focus: Focus = "any"
     terms: tuple[str, ...] = ()
 
+    @property
+    def concepts(self) -> list[Concept]:
+        return [Concept(name=self.terms[0], synonyms=list(self.terms[1:]))] if self.terms else []
+
 
 def _label_section(name: str, draft: Draft, candidates: list[Candidate]) -> None:
     for candidate in candidates:
@@ -52,9 +56,11 @@ _TOPICS: dict[str | None, _Topic] = {
     "study": _Topic(studies.designs, "study results", "randomised"),
     "dose": _Topic(studies.dose, "dose", terms=("dose", "mg")),
     "failed": _Topic(studies.failures, "negative result", "negative"),
-    "recruiting": _Topic(partial(studies.registered, kind="recruiting"), "recruiting trial", "treatment"),
-    "stopped": _Topic(partial(studies.registered, kind="stopped"), "stopped trial", "treatment"),
-    "trials": _Topic(partial(studies.registered, kind="trials"), "registered trial", "treatment"),
+    "recruiting": _Topic(partial(registry.registered, kind="recruiting"), "recruiting trial", "treatment"),
+    "stopped": _Topic(partial(registry.registered, kind="stopped"), "stopped trial", "treatment"),
+    "posted": _Topic(partial(registry.registered, kind="posted"), "posted trial results", "treatment"),
+    "latest": _Topic(studies.latest, "dated study"),
+    "trials": _Topic(partial(registry.registered, kind="trials"), "registered trial", "treatment"),
     "retracted": _Topic(lambda draft, _: studies.retractions(draft), "retraction"),
     "safety": _Topic(labels.safety, "safety data", terms=("adverse events", "safety", "side effects")),
     "approval": _Topic(labels.approval, "approval status"),
@@ -68,7 +74,12 @@ _TOPICS: dict[str | None, _Topic] = {
     "others": _Topic(overall.others, "evidence"),
 }
 _MOST_NARROWED = 6
-_WITHOUT_CONCEPTS = ("rank", "compare", "recruiting", "stopped", "retracted", "grades")
+_MOST_OF_RECORDS = 8
+_WITHOUT_CONCEPTS = ("rank", "compare", "recruiting", "stopped", "posted", "retracted", "grades")
+_FROM_THE_LABEL = ("safety", "approval", "mechanism", "interactions", "contraindications")
+# These quote something for every drug, which for a whole report would fill many screens.
+_DRUG_BY_DRUG = ("safety", "dose", "mechanism", "interactions", "contraindications")
+_MOST_DRUG_BY_DRUG = 3
 
 
 def _topic(name: str | None) -> _Topic:
@@ -76,7 +87,9 @@ def _topic(name: str | None) -> _Topic:
 
 
 async def answer(state: State, text: str, context: Context, roles: Roles, embedder: Embeds | None) -> Answer:
-    asking, draft, missing = await to_thread(_draft, state, text, context, embedder)
+    told = set(state.notices)
+    english = await roles.in_english(state, text)
+    asking, draft, missing = await to_thread(_draft, state, english, context, embedder)
     plan = state.plan or Plan()
     lead = [note(notice) for notice in asking.notices]
     queries = _queries(asking, missing, plan) if missing or not draft.blocks else []
@@ -88,13 +101,19 @@ async def answer(state: State, text: str, context: Context, roles: Roles, embedd
         return Answer(lead + _banner(draft), context, state.usage, new)
     if missing or not draft.blocks:
         draft.say(f"I found no {_wanted(asking, missing, plan)}.", _outage(state) if queries else "")
-    told = set(state.notices)
     statements = await roles.answer(state, text, draft.passages) if draft.passages else []
     lead += [paragraph(*draft.shortlist.statement(statement)) for statement in statements]
     closing = [paragraph(REFERRAL)] if asking.personal else []
     closing += [note(notice) for notice in state.notices if notice not in told]
     blocks = [*lead, *draft.blocks, *closing, *_banner(draft)]
-    return Answer(blocks, Context(drugs=asking.drugs or context.drugs, topic=asking.topic), state.usage)
+    return Answer(blocks, _context_after(context, asking, draft), state.usage)
+
+
+def _context_after(before: Context, asking: Asking, draft: Draft) -> Context:
+    """After "does anything help sleep?" is answered with one drug, "it" is that drug."""
+    named = list(dict.fromkeys(draft.drugs))
+    drugs = asking.drugs or (named if len(named) == 1 else before.drugs)
+    return Context(drugs=drugs, topic=asking.topic, records=list(dict.fromkeys(draft.records)))
 
 
 def _draft(
@@ -120,27 +139,37 @@ def _draft(
         _on_concepts(draft, state, asking, chosen if asking.drugs else held, embedder)
         if asking.assumed and not asking.free_words and asking.topic is None and not draft.blocks:
             asking = _for_any_drug(draft, state, asking, held)
+    elif not asking.drugs and asking.topic in _DRUG_BY_DRUG:
+        _for_the_first_few(draft, asking.topic, held)
     elif chosen or not asking.drugs:
         _topic(asking.topic).write(draft, chosen or (held[:3] if asking.topic is None else held))
-    if asking.topic in ("safety", "approval", "mechanism", "interactions", "contraindications"):
+    if asking.topic in _FROM_THE_LABEL:
         missing = [drug for drug in missing if not _from_label_alone(draft, state, asking, drug)]
     if asking.personal and asking.topic != "safety":
         labels.safety(draft, chosen[:1])
     return asking, draft, missing
 
 
+def _for_the_first_few(draft: Draft, topic: str, held: list[Candidate]) -> None:
+    _topic(topic).write(draft, held[:_MOST_DRUG_BY_DRUG])
+    if draft.blocks and len(held) > _MOST_DRUG_BY_DRUG:
+        draft.blocks.append(note("That covers the leading candidates only. Name a drug for any other."))
+
+
 def _on_records(draft: Draft, asking: Asking, held: list[Candidate]) -> Asking:
-    records, named = draft.shortlist.records, asking.narrowing.records[:3]
-    narrowed = asking.narrowing.apply(held, records)
-    narrowed = ([c for c in narrowed if c.drug in asking.drugs] or narrowed)[:3]
+    records, named = draft.shortlist.records, asking.narrowing.records[:_MOST_NARROWED]
+    fitting = asking.narrowing.apply(held, records)
+    narrowed = ([c for c in fitting if c.drug in asking.drugs] or fitting)[:_MOST_OF_RECORDS]
     if asking.topic is not None:
         _topic(asking.topic).write(draft, narrowed)
     if not draft.blocks:
+        if asking.topic not in (None, "trials") and narrowed:
+            draft.say(f"I read no {_topic(asking.topic).noun} there. This is what I hold:")
         for candidate in narrowed:
             for finding in candidate.findings[:2]:
                 draft.finding(finding, draft.name(candidate), " · ")
-        studies.registered(draft, narrowed, "trials")
-    counted = {each for c in narrowed for each in (*c.trials, *(finding.record for finding in c.findings))}
+        registry.registered(draft, narrowed, "trials")
+    counted = {each for c in fitting for each in (*c.trials, *(finding.record for finding in c.findings))}
     for record_id in named:
         if record_id not in records:
             name = as_written(record_id)
@@ -194,8 +223,7 @@ def _on_concepts(
     pool = [records[record] for record in dict.fromkeys(own) if record in records]
     if not asking.drugs:
         pool += [record for record in records.values() if record.id not in own and record.kind != "label"]
-    terms = _topic(asking.topic).terms
-    concepts = asking.concepts + ([Concept(name=terms[0], synonyms=list(terms[1:]))] if terms else [])
+    concepts = asking.concepts + _topic(asking.topic).concepts
     labelled = sentences_on(asking.concepts, (record for record in pool if record.kind == "label"))
     passages = [*labelled, *sentences_on(concepts, (record for record in pool if record.kind != "label"))]
     about = listing([concept.name for concept in asking.concepts])
@@ -210,9 +238,6 @@ def _on_concepts(
 
 def _queries(asking: Asking, missing: list[str], plan: Plan) -> list[Query]:
     topic = _topic(asking.topic)
-    topics = asking.concepts + (
-        [Concept(name=topic.terms[0], synonyms=list(topic.terms[1:]))] if topic.terms else []
-    )
     drugs = missing or asking.drugs or plan.drugs
     if not (drugs or plan.condition):
         return []
@@ -220,7 +245,7 @@ def _queries(asking: Asking, missing: list[str], plan: Plan) -> list[Query]:
         Query(
             condition=plan.condition,
             drug=any_of([drug]) if drug else None,
-            topics=topics,
+            topics=asking.concepts + topic.concepts,
             focus="reviews" if "meta_analysis" in asking.narrowing.designs else topic.focus,
             since=asking.narrowing.since,
             limit=30,
@@ -230,12 +255,16 @@ def _queries(asking: Asking, missing: list[str], plan: Plan) -> list[Query]:
 
 
 def _wanted(asking: Asking, missing: list[str], plan: Plan) -> str:
+    noun = asking.narrowing.noun if asking.narrowing else _topic(asking.topic).noun
+    about = [concept.name for concept in asking.concepts]
+    # The asker's own words were looked for as they stand, which is less than a search of the subject.
+    if asking.free_words and not asking.narrowing:
+        noun, about = f"mention of {listing([f'“{words}”' for words in about])}", []
     parts = [
-        ("on", listing([concept.name for concept in asking.concepts])),
-        ("for" if asking.concepts else "on", listing(missing or asking.drugs)),
+        ("on", listing(about)),
+        ("on" if noun == "evidence" and not about else "for", listing(missing or asking.drugs)),
         ("in", subject(plan) if plan.condition else ""),
     ]
-    noun = asking.narrowing.noun if asking.narrowing else _topic(asking.topic).noun
     return " ".join([noun, *(f"{word} {part}" for word, part in parts if part)])
 
 

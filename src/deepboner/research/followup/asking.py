@@ -25,7 +25,12 @@ _PRONOUN = re.compile(r"\b(?:it|its|it's|they|them|their|that|this|those|these|b
 _ABBREVIATION = re.compile(r"\b[A-Z][A-Z\d]{1,5}\b")
 # "Summarise this for me" is no request for personal advice.
 _POLITE = re.compile(r"\b((?:summari[sz]e|explain|list|compare|check|find)\b.{0,60}) for me\b", re.IGNORECASE)
-_ABOUT_THE_FIELD = ("recruiting", "stopped", "trials", "failed", "retracted")
+_CITED_BEFORE = re.compile(
+    rf"\b(that|this|those|these|{'|'.join(_ORDINALS)}) (?:trials?|stud(?:y|ies)|papers?|meta-analysis)\b",
+    re.I,
+)
+_OF_THE_REGISTRY = ("recruiting", "stopped", "posted", "trials")
+_ABOUT_THE_FIELD = (*_OF_THE_REGISTRY, "latest", "failed", "retracted")
 _OVERALL = ("grades", "best", "others")
 _ALL_DRUGS = re.compile(
     r"\b(?:anything|any (?:drug|of|other)|which (?:drugs?|of|ones?|has|have|is|are)|all of|else|others?)\b",
@@ -38,6 +43,8 @@ class Context(BaseModel):
 
     drugs: list[str] = []
     topic: str | None = None
+    records: list[str] = []
+    """Those that the last answer cited, in its order."""
 
 
 @dataclass(frozen=True)
@@ -64,8 +71,14 @@ def interpret(
     narrowing = narrowing_in(text, shown, records)
     topic = next((name for name, pattern in _topics() if pattern.search(text)), None)
     named = _named(text, shown)
+    if not (narrowing or named):
+        narrowing = Narrowing(
+            records=_cited_before(text, topic, [r for r in context.records if r in records])
+        )
     concepts = _concepts(text, plan)
-    if (narrowing and topic in (None, "trials")) or (topic in _OVERALL and (named or concepts)):
+    if (narrowing and topic in (None, "trials") and not narrowing.records) or (
+        topic in _OVERALL and (named or concepts)
+    ):
         topic = "study" if narrowing and not narrowing.records else None
     free_words = (
         _free_words(text)
@@ -78,6 +91,8 @@ def interpret(
     refers_back = bool(_PRONOUN.search(text))
     if topic == "compare" and len(drugs) < 2:
         drugs = list(dict.fromkeys([*drugs, *context.drugs, *ranked]))[:2]
+    elif topic == "interactions" and len(drugs) == 1 and refers_back:
+        drugs = list(dict.fromkeys([*context.drugs[:1], *drugs]))
     elif not (drugs or narrowing.records or topic in _OVERALL or _ALL_DRUGS.search(text)):
         about_field = (topic in _ABOUT_THE_FIELD or bool(narrowing)) and not refers_back
         needs_a_drug = refers_back or (topic is not None and not about_field)
@@ -101,6 +116,19 @@ def interpret(
         narrowing,
         assumed,
     )
+
+
+def _cited_before(text: str, topic: str | None, cited: list[str]) -> tuple[str, ...]:
+    """The records meant by "that paper", "the second trial" or "those studies"."""
+    if not (found := _CITED_BEFORE.search(text)):
+        return ()
+    if topic in _OF_THE_REGISTRY:
+        cited = [record for record in cited if record.startswith("nct:")]
+    word = found[1].lower()
+    if word in ("those", "these"):
+        return tuple(cited)
+    place = _ORDINALS.index(word) if word in _ORDINALS else 0
+    return tuple(cited[place : place + 1])
 
 
 def _spelt_out(text: str, shown: list[Candidate], records: dict[str, Record]) -> str:

@@ -3,8 +3,10 @@
 from deepboner.research.evidence.findings import Candidate
 from deepboner.research.followup.draft import Draft
 from deepboner.research.prose import listing
+from deepboner.research.report.wording import first_few
 
 _LONGEST_QUOTE = 350
+_MOST_QUOTED = 3
 _SECTIONS = {
     "boxed_warning": "boxed warning",
     "contraindications": "contraindications",
@@ -33,6 +35,9 @@ def safety(draft: Draft, candidates: list[Candidate]) -> None:
 
 
 def approval(draft: Draft, candidates: list[Candidate]) -> None:
+    if len(candidates) > _MOST_QUOTED:
+        _approvals(draft, candidates)
+        return
     for candidate in candidates:
         if candidate.approved_for_condition is not None:
             lists = "lists" if candidate.approved_for_condition else "does not list"
@@ -40,6 +45,18 @@ def approval(draft: Draft, candidates: list[Candidate]) -> None:
         elif candidate.facts.approved:
             draft.say(draft.name(candidate), " is FDA-approved, but I have no label that says for what.")
         section(draft, candidate, "indications")
+
+
+def _approvals(draft: Draft, candidates: list[Candidate]) -> None:
+    if all(candidate.approved_for_condition is None for candidate in candidates):
+        return
+    for approved, lead in (
+        (True, "The US label lists this condition"),
+        (False, "The US label that I read does not"),
+        (None, "I read no label"),
+    ):
+        if drugs := [c.drug for c in candidates if c.approved_for_condition is approved]:
+            draft.item(f"{lead}: {first_few(drugs, 10)}.")
 
 
 def mechanism(draft: Draft, candidates: list[Candidate]) -> None:

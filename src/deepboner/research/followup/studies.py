@@ -1,10 +1,10 @@
-"""Answers about what the studies and the registry show. Each adds nothing when the evidence is silent."""
+"""Answers about what the studies show. Each adds nothing when the evidence is silent."""
 
 from deepboner.research.evidence.findings import Candidate
+from deepboner.research.followup import registry
 from deepboner.research.followup.draft import Draft
 from deepboner.research.followup.passages import quotable
 from deepboner.research.prose import Span
-from deepboner.research.report import trials
 from deepboner.research.report.citations import cite
 from deepboner.research.report.wording import GRADE_MEANINGS, count, shorten, study
 
@@ -18,7 +18,9 @@ def overview(draft: Draft, candidates: list[Candidate]) -> None:
         studies = shortlist.studies(candidate)
         for finding in studies[: 2 if len(candidates) == 1 else 1]:
             draft.finding(finding)
-        rest = [shortlist.dissent(candidate), shortlist.trial_tally(candidate)]
+        if not studies:
+            registry.first_trials(draft, candidate)
+        rest = [shortlist.dissent(candidate), shortlist.trial_tally(candidate) if studies else []]
         spans = [span for part in rest if part for span in (*part, Span(text=". "))]
         if spans := spans + shortlist.cautions(candidate):
             draft.say(*spans)
@@ -40,7 +42,7 @@ def rank(draft: Draft, candidates: list[Candidate]) -> None:
     for candidate in candidates:
         draft.grade(candidate)
         if studies := shortlist.studies(candidate):
-            draft.finding(studies[0], "Its best study: ")
+            draft.finding(studies[0])
         if candidate not in shortlist.leading:
             reason = (
                 "the studies go against it"
@@ -89,7 +91,20 @@ def designs(draft: Draft, candidates: list[Candidate]) -> None:
             )
         for finding in studies[: _MOST_LINES // len(candidates)]:
             versus = f"; compared with {finding.comparator}" if finding.comparator else ""
-            draft.item(*draft.shortlist.result(finding), f"{versus}.")
+            draft.result(finding, then=versus)
+
+
+def latest(draft: Draft, candidates: list[Candidate]) -> None:
+    dated = [
+        (year, candidate, finding)
+        for candidate in candidates
+        for finding in draft.shortlist.studies(candidate)
+        if (year := draft.shortlist.records[finding.record].year)
+    ]
+    if dated:
+        draft.say("The newest studies among those retrieved:")
+    for year, candidate, finding in sorted(dated, key=lambda each: -each[0])[:4]:
+        draft.result(finding, draft.name(candidate), f", {year} · ")
 
 
 def failures(draft: Draft, candidates: list[Candidate]) -> None:
@@ -103,29 +118,6 @@ def failures(draft: Draft, candidates: list[Candidate]) -> None:
         draft.finding(finding, draft.name(candidate), f" · {candidate.grade}. ")
     if len(negative) > 3:
         draft.say(f"The report lists {len(negative) - 3} more under what failed.")
-
-
-def registered(draft: Draft, candidates: list[Candidate], kind: str) -> None:
-    """List the candidates' trials. `kind` is "recruiting", "stopped" or "trials" for all."""
-    found = {
-        record.id: (candidate, record, trial)
-        for candidate in reversed(candidates)
-        for record, trial in reversed(draft.shortlist.trials(candidate))
-        if {"recruiting": trial.recruiting, "stopped": trial.stopped}.get(kind, True)
-    }
-    if not found:
-        return
-    state = {"recruiting": " recruiting", "stopped": " stopped early"}.get(kind, "")
-    draft.say(f"The registry lists {count(len(found), 'trial')}{state}, among those retrieved:")
-    for candidate, record, trial in list(reversed(found.values()))[:_MOST_LINES]:
-        facts = [
-            f"phase {trials.phase(trial)}" if trials.phase(trial) else "",
-            f"n = {trial.enrollment:,}" if trial.enrollment else "",
-        ]
-        details = ", ".join([*filter(None, facts), trials.status(trial, draft.shortlist.report.date)])
-        draft.item(draft.name(candidate), f": {shorten(record.title, 90)} (", cite(record), f"), {details}.")
-    if len(found) > _MOST_LINES:
-        draft.say("The report lists the rest.")
 
 
 def retractions(draft: Draft) -> None:
