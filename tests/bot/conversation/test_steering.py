@@ -31,6 +31,7 @@ async def test_what_is_unclear_changes_nothing_and_offers_choices(thread):
         "correct PMID 99000005": "What does Sample 2015 show",
         "since 2099": "I need a year",
         "limit it to open access": "The limits that I know",
+        "only studies with more than 100 patients": "The limits that I know",
         "dig deeper into flurb": "could not tell which",
         "export docx": "I can export pdf",
         "undo": "no change to undo",
@@ -41,6 +42,15 @@ async def test_what_is_unclear_changes_nothing_and_offers_choices(thread):
     assert (await thread.state()).version == 1
     assert "excluded Instance 2021" in await thread.press("Instance 2021")
     assert "undid this: excluded Instance 2021" in await thread.say("add PMID 99000002")
+
+
+async def test_a_message_can_spare_a_drug_and_hold_several_requests(thread, chat):
+    reply = await thread.say("exclude the antidepressants except duloxetine", mentions_bot=True)
+    assert "Alice excluded amitriptyline." in reply
+    reply = await thread.say("exclude melatonin and only RCTs, then export csv", by="bob")
+    assert "Bob excluded melatonin" in reply and "Bob limited the evidence to randomised trials" in reply
+    assert b"melatonin" not in chat.files(thread.place)["fibromyalgia-v4.csv"].lower()
+    assert "undid this: excluded melatonin" in await thread.say("don't exclude melatonin", mentions_bot=True)
 
 
 async def test_two_people_steering_at_once_each_get_an_answer(thread, chat):
@@ -101,11 +111,28 @@ async def test_commands_during_a_run_are_kept_for_its_end(bot, chat, sources):
     assert b"melatonin" not in chat.files(thread.place)["fibromyalgia-v2.csv"].lower()
 
 
-async def test_digging_deeper_counts_against_the_daily_limit(running, chat):
+async def test_searches_in_a_thread_count_against_the_daily_limit(running, chat, sources):
     async with running(deepboner_user_daily_limit=1) as bot:
         thread = await Thread.ask(bot, chat)
         assert "daily limit" in await thread.press("Dig deeper")
+        for drug in ("aspirin", "ketamine", "lithium", "warfarin"):
+            assert "I am searching" in await thread.say(f"what about {drug}?")
+        asked = len(sources.requests)
+        assert "daily limit" in await thread.say("what about digoxin?") and len(sources.requests) == asked
+        assert "Duloxetine · moderate" in await thread.say("what about duloxetine?")
         assert "Round 3" in await thread.say("dig deeper into naltrexone", by="bob")
+
+
+async def test_past_the_daily_limit_a_follow_up_is_answered_without_the_model(running, chat):
+    with ModelServer(latency=0) as server:
+        options = server.options("openai-chat").model_dump(exclude_defaults=True)
+        async with running(deepboner_user_daily_limit=1, **options) as bot:
+            thread = await Thread.ask(bot, chat)
+            for _ in range(4):
+                assert "without the model" not in await thread.say("what about duloxetine?")
+            calls = len(server.calls)
+            reply = await thread.say("what about duloxetine?")
+    assert "Duloxetine · moderate" in reply and "without the model" in reply and len(server.calls) == calls
 
 
 async def test_a_slash_command_steers_in_the_open(thread, chat):

@@ -4,7 +4,7 @@ from asyncio import timeout, to_thread
 from functools import partial
 
 from deepboner.bot.conversation import steering
-from deepboner.bot.conversation.replies import after_the_run, plain
+from deepboner.bot.conversation.replies import after_the_run, latest_state, plain
 from deepboner.bot.messages import Reply, Upload
 from deepboner.bot.platform import Refused
 from deepboner.bot.running.patience import patiently
@@ -39,7 +39,7 @@ async def add(turn: Turn, text: str) -> None:
         return
     if after_the_run(turn):
         return
-    state, by = await turn.load(State), turn.message.sender.name
+    state, by = await latest_state(turn), turn.message.sender.name
     excluded = {change.record for change in in_force(state) if change.kind == "exclude_record"}
     if ids and excluded.issuperset(ids) and not turn.message.uploads:
         await steering.undo(turn, f"undo exclude {' '.join(ids)}")

@@ -1,7 +1,8 @@
 """What a message asks for, and whether it is meant for the bot at all. No model is involved."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Literal, cast
 
 from deepboner.bot.conversation import phrases
@@ -38,6 +39,10 @@ _LONGEST_COMMAND = 400
 _LONGEST_FRAGMENT = 7
 # A question mark turns these into a follow-up: "only in humans?" changes nothing.
 _CHANGING = ("stop", "exclude", "correct", "undo", "add", "limit", "forget", "unwatch")
+_EDITING = ("exclude", "correct", "undo", "add", "limit")
+_AFTER_AN_EDIT = ("export", "deeper", "watch", "status", "sources")
+_JOINT = re.compile(r"(?:[,;.] (?:and )?| and )(?:then )?| then ", re.IGNORECASE)
+_MOST_JOINTS = 3
 _NEW = re.compile(r"new(?: (?:question|topic|search|research))?\s*:\s*(?=\S)", re.IGNORECASE)
 _LITERATURE = (".pdf", ".ris", ".nbib", ".bib")
 _OFFERS_A_FILE = re.compile(
@@ -58,6 +63,8 @@ class Intent:
     """From where the request begins."""
     plain: bool = False
     """It is worded so that it could mean nothing else."""
+    then: "Intent | None" = None
+    """A second request in the same message: "exclude pregabalin and export csv"."""
 
 
 def intent_of(message: Incoming) -> Intent:
@@ -66,7 +73,7 @@ def intent_of(message: Incoming) -> Intent:
     addressed = is_addressed(message)
     if message.mentions_others and not addressed:
         return Intent("silent", text)
-    command = _command(text, addressed) if len(text) <= _LONGEST_COMMAND else None
+    command = _commands(text, addressed) if len(text) <= _LONGEST_COMMAND else None
     if addressed and (new := _NEW.match(text)):
         return Intent("new", text[new.end() :])
     if message.uploads and command is None and (addressed or _offers_literature(message)):
@@ -89,6 +96,18 @@ def warm_up() -> None:
     for addressed in (False, True):
         _command("What about aspirin in gout", addressed)
     _asks_about_evidence("And in the rain?")
+
+
+def _commands(text: str, addressed: bool) -> Intent | None:
+    """A change may be followed by an unmistakable request of another kind."""
+    for joint in islice(_JOINT.finditer(text), _MOST_JOINTS):
+        first = _command(text[: joint.start()], addressed)
+        if not first or first.action not in _EDITING:
+            continue
+        then = _commands(text[joint.end() :], addressed=False)
+        if then and then.action != first.action and then.action in (*_EDITING, *_AFTER_AN_EDIT):
+            return replace(first, then=then)
+    return _command(text, addressed)
 
 
 def _command(text: str, addressed: bool) -> Intent | None:

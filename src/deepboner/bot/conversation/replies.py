@@ -3,6 +3,7 @@
 from deepboner.bot.messages import Button, Reply
 from deepboner.bot.turn import Turn
 from deepboner.research.prose import Span, note, paragraph
+from deepboner.research.state import State
 
 
 def plain(*parts: str | Span, buttons: list[Button] | None = None) -> Reply:
@@ -11,6 +12,12 @@ def plain(*parts: str | Span, buttons: list[Button] | None = None) -> Reply:
 
 def button(turn: Turn, label: str, command: str) -> Button:
     return Button(label=label, command=command, session=turn.current.id)
+
+
+async def latest_state(turn: Turn) -> State:
+    """With whatever an earlier request in the same message has changed."""
+    changed = turn.outcome.state
+    return changed if isinstance(changed, State) else await turn.load(State)
 
 
 def after_the_run(turn: Turn) -> bool:

@@ -5,7 +5,7 @@ import re
 from asyncio import to_thread
 from collections.abc import Iterable
 
-from deepboner.bot.conversation.replies import after_the_run, button, plain
+from deepboner.bot.conversation.replies import after_the_run, button, latest_state, plain
 from deepboner.bot.messages import Button, File, Reply
 from deepboner.bot.store.sessions import Session
 from deepboner.bot.turn import Turn
@@ -15,7 +15,6 @@ from deepboner.research.report.formats import Format, export
 from deepboner.research.report.pdf import TypesettingError
 from deepboner.research.report.report import Report
 from deepboner.research.report.summary import summary
-from deepboner.research.state import State
 
 log = logging.getLogger(__name__)
 
@@ -67,7 +66,7 @@ async def send_export(turn: Turn, text: str) -> None:
             plain("I can export pdf, ris, bibtex, csv, json or md. Which would you like?", buttons=choices)
         )
     elif not after_the_run(turn):
-        report = await to_thread(assemble, await turn.load(State))
+        report = await to_thread(assemble, await latest_state(turn))
         if not formats:
             turn.say(await result_card(report, turn.current))
         files = await result_files(report, formats or turn.services.report_files)

@@ -2,12 +2,13 @@
 
 from asyncio import to_thread
 from collections import Counter
+from itertools import groupby
 
 from deepboner.bot.conversation import watching
-from deepboner.bot.conversation.replies import button
+from deepboner.bot.conversation.replies import button, latest_state
+from deepboner.bot.conversation.steering import deeds
 from deepboner.bot.messages import Reply
 from deepboner.bot.turn import Turn
-from deepboner.research.changes.applying import describe
 from deepboner.research.plan import Search
 from deepboner.research.prose import Block, Span, bold, bullet, code, note, paragraph
 from deepboner.research.report.assemble import assemble
@@ -31,14 +32,14 @@ _MOST_DRUGS = 8
 
 
 async def status(turn: Turn, _text: str) -> None:
-    state, busy = await turn.load(State), turn.current.busy
+    state, busy = await latest_state(turn), turn.current.busy
     held = f" {count(len(state.records), 'record')} {'so far' if busy else 'gathered'}."
     spent = f" Spent: {spent}." if (spent := spending(state.usage)) else ""
     blocks = [paragraph(*await _progress(turn, state), held, spent)]
     if busy and state.rounds and state.rounds[-1].leaders:
         blocks.append(paragraph(f"Leading so far: {first_few(state.rounds[-1].leaders, 5)}."))
-    changes = in_force(state)
-    blocks += [bullet(f"{change.by} ", *describe(change, state), ".") for change in changes[-_MOST_CHANGES:]]
+    changes = [list(together) for _, together in groupby(in_force(state), lambda change: change.version)]
+    blocks += [bullet(*deeds(some, state, some[0].by).spans) for some in changes[-_MOST_CHANGES:]]
     if len(changes) > _MOST_CHANGES:
         blocks.append(paragraph(f"The report's method lists {len(changes) - _MOST_CHANGES} earlier changes."))
     blocks += [] if busy else await watching.describe(turn)
@@ -46,7 +47,7 @@ async def status(turn: Turn, _text: str) -> None:
 
 
 async def sources(turn: Turn, _text: str) -> None:
-    state = await turn.load(State)
+    state = await latest_state(turn)
     if not state.searches:
         turn.say(Reply(blocks=[paragraph("No source has been searched yet.")]))
         return

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from deepboner.bot.conversation.followups import context_of
 from deepboner.bot.conversation.phrases import phrase
-from deepboner.bot.conversation.replies import after_the_run, button, plain
+from deepboner.bot.conversation.replies import after_the_run, button, latest_state, plain
 from deepboner.bot.conversation.results import version_buttons
 from deepboner.bot.messages import Reply
 from deepboner.bot.turn import Turn
@@ -15,12 +15,13 @@ from deepboner.research.changes.subjects import Subjects, UnclearChange
 from deepboner.research.prose import Block, Span, bullet, code, listing, note, paragraph
 from deepboner.research.report.assemble import assemble
 from deepboner.research.report.shortlist import Shortlist
-from deepboner.research.report.wording import shorten
+from deepboner.research.report.wording import first_few, shorten
 from deepboner.research.state import Change, State
 
 _Request = Callable[[str, State, Subjects, str], list[Change]]
 
 _MOST_NAMED = 6
+_NO_DRUG = {"this", "it", "that", "topic", "question", "evidence", "literature", "depth", "detail", "search"}
 
 
 async def exclude(turn: Turn, text: str) -> None:
@@ -54,7 +55,7 @@ async def dig_deeper(turn: Turn, text: str) -> None:
         return
     if after_the_run(turn):
         return
-    state = await turn.load(State)
+    state = await latest_state(turn)
     try:
         drug = await to_thread(_one_drug, turn, state, text) if names_a_drug else None
     except UnclearChange as unclear:
@@ -74,12 +75,14 @@ async def announce(turn: Turn, before: State, after: State, lead: list[Block], *
     moved = await to_thread(lambda: Regrading(before, after).blocks())
     version = note(f"The report is now version {after.version}. Say ", code("report"), " to get it.")
     buttons = [button(turn, "Undo", f"undo version {after.version}")] if undoable else []
-    turn.update(after, scrub=before.holds_attachments and not undoable)
+    turn.update(after, scrub=turn.outcome.scrub or (before.holds_attachments and not undoable))
     turn.say(Reply(blocks=[*lead, *moved, version], buttons=buttons + version_buttons(turn.current)))
 
 
 def deeds(changes: list[Change], state: State, lead: str) -> Block:
     """One sentence: "Bob excluded pregabalin and limited the evidence to randomised trials"."""
+    if len(changes) > 1 and all(change.kind == "exclude_drug" for change in changes):
+        return paragraph(f"{lead} excluded {first_few([change.drug or '' for change in changes], 10)}.")
     spans = [Span(text=lead)]
     for place, change in enumerate(changes[:_MOST_NAMED]):
         spans += [Span(text="; " if place else " "), *applying.describe(change, state)]
@@ -90,7 +93,7 @@ def deeds(changes: list[Change], state: State, lead: str) -> Block:
 async def _change(turn: Turn, text: str, verb: str, request: _Request) -> None:
     if after_the_run(turn):
         return
-    state, by = await turn.load(State), turn.message.sender.name
+    state, by = await latest_state(turn), turn.message.sender.name
     try:
         changes = await to_thread(lambda: request(text, state, _subjects(turn, state), by))
         if verb == "undo":
@@ -116,19 +119,7 @@ def _subjects(turn: Turn, state: State) -> Subjects:
 
 def _names_a_drug(text: str) -> bool:
     words = phrase(text, addressed=True).words.split()
-    general = {
-        "this",
-        "it",
-        "that",
-        "topic",
-        "question",
-        "evidence",
-        "literature",
-        "depth",
-        "detail",
-        "search",
-    }
-    has_object = {"into", "on", "about"}.intersection(words[:-1]) and words[-1] not in general
+    has_object = {"into", "on", "about"}.intersection(words[:-1]) and words[-1] not in _NO_DRUG
     return "DRUG" in words or bool(has_object)
 
 

@@ -45,7 +45,10 @@ async def respond(turn: Turn, intent: Intent) -> None:
         await without_research(turn, intent)
     elif intent.action != "silent":
         _in_the_open(turn, intent)
-        await _HANDLERS[intent.action](turn, intent.text)
+        request: Intent | None = intent
+        while request and not turn.outcome.deferred:
+            await _HANDLERS[request.action](turn, request.text)
+            request = request.then
         if blocks := research.mention_note(turn):
             turn.current.memory["told_to_mention"] = True
             turn.say(Reply(blocks=blocks))

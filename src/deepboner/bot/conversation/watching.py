@@ -4,7 +4,7 @@ import re
 from asyncio import to_thread
 from datetime import UTC, datetime
 
-from deepboner.bot.conversation.replies import after_the_run, button, plain
+from deepboner.bot.conversation.replies import after_the_run, button, latest_state, plain
 from deepboner.bot.conversation.results import version_buttons
 from deepboner.bot.messages import Reply
 from deepboner.bot.store.watches import WEEK_DAYS, YEAR, Watch, Watches, days_after
@@ -12,7 +12,6 @@ from deepboner.bot.turn import Turn
 from deepboner.research.changes.rechecking import marks_of, recheck, with_news
 from deepboner.research.prose import Block, code, note, paragraph
 from deepboner.research.report.wording import count
-from deepboner.research.state import State
 
 _MONTH_DAYS = 30
 _SCHEDULE = ("until", "recheck_due", "search_days", "search_due")
@@ -55,7 +54,7 @@ async def unwatch(turn: Turn, _text: str) -> None:
 async def recheck_now(turn: Turn, _text: str) -> None:
     if after_the_run(turn):
         return
-    state = await turn.load(State)
+    state = await latest_state(turn)
     marks = await to_thread(marks_of, state)
     fresh = await recheck(turn.services.sources, marks)
     after, blocks = await to_thread(with_news, state, fresh)

@@ -13,15 +13,22 @@ from deepboner.research.state import Change, State
 from deepboner.research.steering import in_force
 
 _REASON = re.compile(
-    r"\b(?:because|since|as it|but keep|but not|and keep|except)\b|[;(]| [-–—] ", re.IGNORECASE
+    r"\b(?:because|since|as it|but(?! also)|and keep|except|apart from|other than)\b|[;(]| [-–—] ",
+    re.IGNORECASE,
+)
+_KEPT = re.compile(
+    r"\b(?:but(?! also)|keep|except|apart from|other than)\b((?:(?!because|since)[^;.(]){1,120})", re.I
+)
+_ALL = re.compile(
+    r"\b(?:everything|all(?: (?:the )?(?:other )?(?:drugs|candidates|others))?)(?: else)?\W*$", re.I
 )
 _CLAUSE = re.compile(
     r"[,.:] (?=(?:it|its|we|they|that|this|there|i|too|not|no|keep|the \w+ (?:is|was))\b)", re.I
 )
 _RANDOMISED = re.compile(r"\brcts?\b|randomi[sz]ed|controlled trials|observational", re.IGNORECASE)
 _HUMAN = re.compile(
-    r"\b(?:humans?|people|patients|clinical (?:stud|data|evid)\w*|animals?|mouse|mice|rats?|rodents?"
-    r"|pre-?clinical|vitro|cells?|species)\b",
+    r"\b(?:humans?|clinical (?:stud|data|evid)\w*|animals?|mouse|mice|rats?|rodents?"
+    r"|pre-?clinical|vitro|cells?|species|(?<!\d )(?:people|patients)(?! (?:with|over|under|aged|who)))\b",
     re.IGNORECASE,
 )
 _YEAR = re.compile(
@@ -57,10 +64,14 @@ _KINDS_BY_WORD = {
 
 
 def exclusions(text: str, state: State, subjects: Subjects, by: str) -> list[Change]:
+    kept = {mention.drug for found in _KEPT.finditer(text) for mention in find_drugs(found[1])}
     text = _CLAUSE.split(_REASON.split(text)[0])[0]
     if records := subjects.records(text):
         return [Change(kind="exclude_record", by=by, record=record.id) for record in records]
-    return [Change(kind="exclude_drug", by=by, drug=drug) for drug in subjects.drugs(text)]
+    drugs = subjects.every_drug() if kept and _ALL.search(text) else subjects.drugs(text)
+    if not (drugs := [drug for drug in drugs if drug not in kept]):
+        raise UnclearChange("That leaves no drug to exclude.")
+    return [Change(kind="exclude_drug", by=by, drug=drug) for drug in drugs]
 
 
 def corrections(text: str, state: State, subjects: Subjects, by: str) -> list[Change]:

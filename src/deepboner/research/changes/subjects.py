@@ -54,6 +54,9 @@ class Subjects:
             "I could not tell which drug or paper you mean. Give its name, PMID or NCT number."
         )
 
+    def every_drug(self) -> list[str]:
+        return list(dict.fromkeys(candidate.drug for candidate in self._shown))
+
     def records(self, text: str) -> list[Record]:
         """The records that the text picks out, or none if it speaks of no single study."""
         if ids := identifiers_in(text):
