@@ -24,15 +24,18 @@ def main() -> None:
         asyncio.run(model_tasks.report(arguments.data, arguments.model, arguments.limit))
         return
 
-    asked = diseases.questions(arguments.data)
-    reports = asyncio.run(diseases.reports(arguments.data, [question["question"] for question in asked]))
     if arguments.sample is not None:
-        print(*shown.sample(reports[1::2], arguments.sample), sep="\n")
+        unseen = asyncio.run(diseases.reports(arguments.data, shown.questions()))
+        print(*shown.sample(unseen, arguments.sample), sep="\n")
         return
+    asked = diseases.questions(arguments.data)
+    questions = [question["question"] for question in asked] + shown.questions()
+    answers = asyncio.run(diseases.reports(arguments.data, questions))
+    reports, unseen = answers[: len(asked)], answers[len(asked) :]
     print("| Measure | Figure | Baseline | Target |\n|---|---|---|---|")
     print(*diseases.measure(asked, reports), sep="\n")
     print(
-        *direction.measure(arguments.data), *caused.measure(arguments.data), *shown.measure(reports), sep="\n"
+        *direction.measure(arguments.data), *caused.measure(arguments.data), *shown.measure(unseen), sep="\n"
     )
 
 

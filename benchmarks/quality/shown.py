@@ -15,7 +15,14 @@ from deepboner.research.evidence.findings import Finding
 from deepboner.research.report.report import Report
 
 _LABELS = Path(__file__).parent / "labels" / "shown.csv"
+_CONDITIONS = _LABELS.with_name("conditions.txt")
 _EACH_DRUG = 3
+
+
+def questions() -> list[str]:
+    """On conditions that the reader was not tuned on. A new sample needs a new list once it has been."""
+    conditions = _CONDITIONS.read_text(encoding="utf-8").splitlines()
+    return [f"What existing drugs might help treat {condition}?" for condition in conditions]
 
 
 def fingerprint(finding: Finding) -> str:

@@ -146,3 +146,19 @@ def test_a_trial_stopped_for_futility_has_failed_whatever_its_exploratory_analys
 def test_a_drug_that_the_title_condemns_shows_no_benefit():
     record = paper("Naltrexone impairs recovery in fibromyalgia", METHODS, f"RESULTS: {WORKED}")
     assert directions(record)["naltrexone"] != "benefit"
+
+
+def test_a_comparator_that_follows_a_decimal_is_still_the_comparator():
+    record = paper(
+        "Naltrexone for fibromyalgia",
+        "METHODS: We randomly assigned 400 adults with fibromyalgia to naltrexone or aspirin.",
+        "RESULTS: Pain improved in 23.8% of naltrexone-treated patients compared with 4.8% of "
+        "aspirin-treated patients (p = 0.002).",
+    )
+    assert directions(record)["naltrexone"] == "benefit"
+    assert directions(record).get("aspirin") != "benefit"
+
+
+@pytest.mark.parametrize("people", ["adults without migraine or fibromyalgia", "fibromyalgia-like pain"])
+def test_a_condition_that_the_patients_lack_gives_no_finding(people):
+    assert not directions(paper(f"Naltrexone in {people}", f"RESULTS: {WORKED}"))

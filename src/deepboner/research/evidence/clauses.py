@@ -156,6 +156,6 @@ def _reference(words: str, verb: Span) -> Span | None:
         if marker.end() <= verb[0]:
             comma = words.find(",", marker.end(), verb[0])
             end = comma if comma > 0 else verb[0]
-        if not re.match(r"\.? *[-\d.]+ ?%? *(?:$|[,.;])", words[marker.end() : end]):
+        if not re.match(r"\.? *[-\d.]+ ?%? *(?:$|[,.;](?!\d))", words[marker.end() : end]):
             return marker.end(), end
     return None

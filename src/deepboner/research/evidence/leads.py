@@ -4,6 +4,7 @@ They show no benefit. They are kept so that a treatment in use is listed as unte
 instead of being missing from the report.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -18,6 +19,8 @@ from deepboner.research.evidence.wording import cue
 
 _STUDIES = ("randomised_trial", "controlled_study", "uncontrolled_study")
 _LONGEST_QUOTE = 600
+# "Obesity-related hypertension" is not obesity.
+_MODIFIES = re.compile(r"-(?:related|associated|induced)")
 
 
 class Lead(NamedTuple):
@@ -66,11 +69,15 @@ def _is_called_treatment(paper: Paper, topic: Topic, sentence: Sentence, mention
     if not cue("topics.treatment").search(words) and not _surveys_treatment(paper, topic):
         return False
     spans = [
-        span for span in topic.named_in(sentence.start, sentence.end) if not is_caused(paper.folded, span)
+        span
+        for span in topic.named_in(sentence.start, sentence.end)
+        if not is_caused(paper.folded, span) and not _MODIFIES.match(paper.folded, span[1])
     ]
     at = sentence.start + mention.start
     for start, end in spans:
         if cue("topics.treated").search(paper.folded[max(sentence.start, start - 200) : start]):
+            if at < start and re.search(r"\b(?:did|does|do) not\b", paper.folded[at:start]):
+                return False
             # "A drug for leukaemia, it causes neuropathy" still names its use.
             return not cue("topics.arose").search(paper.folded, sentence.start, max(at, start))
         if (given := cue("topics.given").match(paper.folded, end + 1)) and 0 < at - given.end() < 80:

@@ -90,6 +90,9 @@ def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
     )
     if study.species == "human" and any(is_prevented(paper.folded, span) for span in named):
         caveats.append("prevention")
+    # A review moves between people and animals from one sentence to the next.
+    of_animals = study.design in ("review", "unknown") and cue("study.animal").search(words)
+    of_animals = of_animals and not cue("study.people").search(words)
     return Finding(
         record=paper.record.id,
         drug=claim.drug,
@@ -102,7 +105,7 @@ def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
         dose=paper.dose(claim.drug),
         effect=quote[start + effect[0] : start + effect[1]] if effect else None,
         design=study.design,
-        species=study.species,
+        species="animal" if of_animals else study.species,
         size=None if study.design == "meta_analysis" and len(paper.studied) > 2 else study.size,
         caveats=list(dict.fromkeys(caveats)),
     )

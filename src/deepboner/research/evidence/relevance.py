@@ -89,6 +89,9 @@ def is_beside_the_point(paper: Paper, topic: Topic) -> bool:
     words = paper.words(title)
     if cue("study.not_efficacy").search(words) and not re.search(r"efficacy|(?<!cost.)effective", words):
         return True
+    is_trial = paper.study.design == "randomised_trial"
+    if is_trial and not paper.titled and not cue("study.tests_something").search(words):
+        return True
     if not topic.named_in(title.start, title.end):
         return topic.standing != "main" and not measures(topic.description, own=True).search(words)
     return any(
@@ -107,9 +110,12 @@ def is_relevant(
     outcome = masked[slice(*clause.outcome)]
     if is_about_safety(words, clause, spans) or cue("outcomes.not_outcomes").search(outcome):
         return False
-    if topic.standing != "main" and cue("outcomes.causes_less").search(masked, clause.start, clause.end):
+    if topic.standing != "main" and _is_side_effect_here(masked, claim, spans):
         return False
-    if cue("changes.at_start").search(masked, clause.start, clause.end):
+    if any(
+        cue(f"changes.{who}").search(masked, clause.start, clause.end)
+        for who in ("at_start", "in_the_healthy")
+    ):
         return False
     own = bool(measures(topic.description, own=True).search(outcome))
     named = any(within(start, clause.outcome) for start, _ in spans)
@@ -133,6 +139,16 @@ def is_relevant(
     ):
         return False
     return _is_of_condition(paper, topic, masked, claim, spans)
+
+
+def _is_side_effect_here(masked: str, claim: Claim, spans: tuple[Span, ...]) -> bool:
+    """In a paper on something else, less of the condition is mostly less of a side effect."""
+    clause = claim.clause
+    if cue("outcomes.causes_less").search(masked, clause.start, clause.end):
+        return True
+    is_common = any(cue("outcomes.side_effects").fullmatch(masked, *span) for span in spans)
+    is_rarer = masked[slice(*clause.verb)] in ("less", "fewer", "lower")
+    return is_rarer and (is_common or bool(cue("outcomes.safety").search(masked)))
 
 
 def _is_of_condition(paper: Paper, topic: Topic, masked: str, claim: Claim, spans: tuple[Span, ...]) -> bool:

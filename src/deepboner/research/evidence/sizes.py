@@ -56,7 +56,8 @@ def _number() -> str:
     word = "|".join([*sorted(_numbers(), key=len, reverse=True), "hundred", "thousand"])
     figures = r"\d{1,3}(?:[, ]\d{3}){1,2}|\d{1,7}"
     label = r"(?<!type )(?<!phase )(?<!stage )(?<!grade )(?<!aged )(?<!week )(?<![=<>≥≤] )"
-    return rf"(?<![\w.,<>=-]){label}({figures}|(?:{word})(?:(?:[ -]| and )(?:{word})){{0,6}})"
+    year = r"(?!(?<=ber |ary |rch |ril |may |une |uly |ust | in |and )(?:19|20)\d\d\b)"
+    return rf"(?<![\w.,<>=-]){label}{year}({figures}|(?:{word})(?:(?:[ -]| and )(?:{word})){{0,6}})"
 
 
 def _described(most: int) -> str:

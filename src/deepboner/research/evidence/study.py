@@ -113,6 +113,8 @@ def _worded_design(title: str, text: str) -> Design:
         return "meta_analysis"
     if cue("study.case_report").search(title):
         return "case_report"
+    if cue("study.own_trials").search(title):
+        return "randomised_trial"
     randomised = cue("study.randomised")
     if cue("study.review").search(text) or (cue("study.review_title").search(title) and not gives_size(text)):
         if cue("study.meta_analysis").search(text) or cue("study.pooling").search(text):

@@ -57,7 +57,11 @@ def _outweighs(deciding: list[Result], direction: Direction) -> bool:
     directions = {result.claim.direction for result in deciding}
     if "harm" in directions:
         return "benefit" not in directions
-    return 2 * agreeing > len(deciding) or (direction == "benefit" and 2 * agreeing == len(deciding))
+    first = deciding[0]
+    breaks_tie = direction == "benefit" and (
+        first.claim.clause.significant or first.concluding or first.direct
+    )
+    return 2 * agreeing > len(deciding) or (breaks_tie and 2 * agreeing == len(deciding))
 
 
 def _inconclusive(paper: Paper, topic: Topic, found: list[Result]) -> Result | None:
