@@ -69,6 +69,10 @@ async def sources_apart(data=None, *options):
         await process.wait()
 
 
+def without_typesetting(deployment):
+    deployment.program = ("-P", str(Path(__file__).with_name("untypeset.py")))
+
+
 async def finished(chat, sent, patience=600):
     """Wait for the report's files, and return the message that holds them."""
     thread = await chat.thread_of(sent, patience=patience)

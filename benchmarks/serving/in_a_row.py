@@ -6,10 +6,18 @@ CPU time is that of `serve` alone. Unlike the time on the clock, other work on t
 import asyncio
 from statistics import median
 
-from benchmarks.serving.bench import finished, installation, parser, row, sources_apart, table
+from benchmarks.serving.bench import (
+    finished,
+    installation,
+    parser,
+    row,
+    sources_apart,
+    table,
+    without_typesetting,
+)
 from tests.standins.slack import SlackStandIn
 
-_PARTS = 10
+_PARTS = 20
 # As little research as will make a report, so that what the database costs is not lost in it.
 _QUESTION = "Does celecoxib help fibromyalgia?"
 _SETTINGS = {"DEEPBONER_MAX_ROUNDS": "1", "DEEPBONER_SOURCES": "pubmed"}
@@ -21,6 +29,7 @@ async def measure(sessions, side_by_side):
         SlackStandIn() as slack,
         installation(sources.env, slack.env, _SETTINGS) as deployment,
     ):
+        without_typesetting(deployment)
         serve = await deployment.start("serve")
         await _in_a_row(slack, 2)
         each = max(1, sessions // _PARTS // side_by_side)

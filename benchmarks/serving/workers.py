@@ -3,7 +3,15 @@
 import asyncio
 import time
 
-from benchmarks.serving.bench import QUESTION, finished, installation, parser, sources_apart, table
+from benchmarks.serving.bench import (
+    QUESTION,
+    finished,
+    installation,
+    parser,
+    sources_apart,
+    table,
+    without_typesetting,
+)
 from tests.standins.model import ModelServer
 from tests.standins.slack import SlackStandIn
 
@@ -34,6 +42,7 @@ async def _time(workers, sessions, latency, server):
                 sources.env, slack.env, model.environment("openai-chat"), SETTINGS, postgres=server
             ) as site,
         ):
+            without_typesetting(site)
             await asyncio.gather(
                 site.start("serve", "--no-sessions"), *(site.start("worker") for _ in range(workers))
             )

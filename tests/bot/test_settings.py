@@ -18,6 +18,25 @@ def test_dotenv_is_read_however_it_was_saved_and_the_environment_wins(monkeypatc
     assert found.deepboner_cache_mb == 7
 
 
+@pytest.mark.parametrize(
+    "line",
+    [
+        "DEEPBONER_CHANNELS: C0123ABCD",
+        "set DEEPBONER_CHANNELS=C0123ABCD",
+        'DEEPBONER_CHANNELS="C0123ABCD',
+        "DEEPBONER_CHANNEL=C0123ABCD",
+    ],
+)
+def test_a_line_that_would_be_skipped_is_named(line):
+    others = "# DEEPBONER_SLOTS is for later\nnot ours: at all\nDEEPBONER_TEST_DATA=data\n"
+    Path(".env").write_text(others)
+    load_settings()
+    Path(".env").write_text(f"{others}{line}\n")
+    with pytest.raises(SettingsError, match="DEEPBONER_CHANNELS") as raised:
+        load_settings()
+    assert "C0123ABCD" not in str(raised.value)
+
+
 @pytest.mark.parametrize("scheme", ["postgres", "postgresql", "postgresql+asyncpg"])
 def test_every_spelling_of_postgres_is_one(scheme):
     url = Settings(database_url=f"{scheme}://me:hunter22@db.example/lab?sslmode=require").database

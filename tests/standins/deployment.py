@@ -65,6 +65,7 @@ class Deployment:
         self.env |= {"DEEPBONER_HOME": str(self.folder / "home"), "HF_HUB_OFFLINE": "1"}
         for environment in environments:
             self.env |= environment
+        self.program = ("-m", "deepboner")
         self.processes = []
         self._numbers = itertools.count()
 
@@ -92,7 +93,7 @@ class Deployment:
 
     async def _spawn(self, arguments, env, stdout, stderr):
         return await asyncio.create_subprocess_exec(
-            *(sys.executable, "-m", "deepboner", *map(str, arguments)),
+            *(sys.executable, *self.program, *map(str, arguments)),
             env=self.env | {name: str(value) for name, value in env.items()},
             cwd=self.folder,
             stdin=asyncio.subprocess.DEVNULL,

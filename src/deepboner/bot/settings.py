@@ -2,6 +2,7 @@
 
 import os
 import re
+from difflib import get_close_matches
 from io import StringIO
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from typing import Literal
 import platformdirs
 import sqlalchemy as sa
 from dotenv import dotenv_values
+from dotenv.parser import parse_stream
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
@@ -18,6 +20,7 @@ from deepboner.research.decoding import decode
 from deepboner.research.sources.options import SourceOptions
 
 _SHORTEST_SECRET = 6
+_MISSPELT = 0.9
 _URL_FORMS = "give postgresql://USER:PASSWORD@HOST/NAME or sqlite:///FILE"
 
 
@@ -132,10 +135,24 @@ def _read_dotenv(path: Path) -> dict[str, str]:
         text = decode(path.read_bytes()) if path.is_file() else ""
     except (OSError, ValueError) as error:
         raise SettingsError(f"The file .env cannot be read: {error}") from error
+    _refuse_lost_lines(text)
     values = {
         name.lower(): value for name, value in dotenv_values(stream=StringIO(text, None)).items() if value
     }
     return {name: value for name, value in values.items() if name in Settings.model_fields}
+
+
+def _refuse_lost_lines(text: str) -> None:
+    """A limit or an allow-list that is skipped in silence would leave the bot open. Others' lines may be."""
+    for line in parse_stream(StringIO(text, None)):
+        name = re.search(r"\bdeepboner_\w+|\bdatabase_url", line.original.string.partition("=")[0].lower())
+        if not name or not (line.error or line.key):
+            continue
+        if name[0] in Settings.model_fields:
+            if line.value is None:
+                raise SettingsError(f"In .env, write {name[0].upper()}=value, with any quote closed.")
+        elif meant := get_close_matches(name[0], Settings.model_fields, 1, _MISSPELT):
+            raise SettingsError(f"In .env, {name[0].upper()} is no setting. Did you mean {meant[0].upper()}?")
 
 
 def _listed(text: str) -> set[str]:

@@ -46,25 +46,29 @@ class Allowance:
         """Raise `OverLimit`, or count one. A message that is handled twice is counted once."""
         person = digest(message.place.platform, message.sender.id)
         now = self._clock().timestamp()
-        query = sa.select(charges).where(charges.c.made > now - DAY).order_by(charges.c.made.desc())
+        today = sa.select(charges.c.made).where(charges.c.made > now - DAY).order_by(charges.c.made.desc())
+        own = today.where(charges.c.person == person)
         async with self._counting:
-            today = await self._database.rows(query)
-            if any(charge.key == key for charge in today):
+            if await self._database.scalar(sa.select(sa.exists().where(charges.c.key == key))):
                 return
-            own = [charge.made for charge in today if charge.person == person]
-            _check("You have reached your", self._settings.deepboner_user_daily_limit, own, now)
-            everyone = [charge.made for charge in today]
-            _check("This installation has reached its", self._settings.deepboner_daily_limit, everyone, now)
+            await self._check("You have reached your", self._settings.deepboner_user_daily_limit, own, now)
+            await self._check(
+                "This installation has reached its", self._settings.deepboner_daily_limit, today, now
+            )
             insert = self._database.insert(charges).values(key=key, person=person, made=now)
-            await self._database.execute(insert.on_conflict_do_nothing())
+            # The turn's own commit, which follows, flushes it.
+            await self._database.execute(insert.on_conflict_do_nothing(), flushed=False)
 
     async def refund(self, key: str) -> None:
         await self._database.execute(sa.delete(charges).where(charges.c.key == key))
 
-
-def _check(whose: str, limit: int, newest_first: list[float], now: float) -> None:
-    if limit and len(newest_first) >= limit:
-        hours = math.ceil((newest_first[limit - 1] + DAY - now) / 3600)
+    async def _check(self, whose: str, limit: int, newest_first: sa.Select[float], now: float) -> None:
+        if (
+            not limit
+            or (made := await self._database.scalar(newest_first.offset(limit - 1).limit(1))) is None
+        ):
+            return
+        hours = math.ceil((made + DAY - now) / 3600)
         wait = "within the hour" if hours <= 1 else f"in about {hours} hours"
         raise OverLimit(
             f"{whose} daily limit of {limit} research {'run' if limit == 1 else 'runs'}. Try again {wait}. "

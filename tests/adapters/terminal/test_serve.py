@@ -1,6 +1,7 @@
 """`deepboner serve` and `worker` as real processes, through the real Slack and Discord libraries."""
 
 import asyncio
+import itertools
 import json
 import os
 import shutil
@@ -62,6 +63,7 @@ async def _report(chat, thread):
     return messages[-2]
 
 
+@pytest.mark.slow
 async def test_both_platforms_get_a_report_and_a_follow_up_after_a_restart(site, slack, discord):
     site.env |= discord.env
     serve = await site.start("serve")
@@ -110,7 +112,8 @@ async def test_a_kill_repeats_no_finished_search_or_model_call(each_database, si
         sources.fail("openfda", "hang")
         thread = await _ask(slack)
         await until(lambda: sources.asked("openfda"))
-        await asyncio.sleep(2)
+        # Whatever else was asked beside it has to be answered and stored, which shows only as quiet.
+        await _quiet(slack, lambda: len(sources.requests) + len(model.calls))
         await serve.kill()
         sources.restore()
         await site.start("serve")
@@ -118,6 +121,17 @@ async def test_a_kill_repeats_no_finished_search_or_model_call(each_database, si
         searches = Counter(json.dumps(request.params) for request in sources.asked("pubmed"))
         calls = Counter(json.dumps(call.body) for call in model.calls if call.task != "probe")
     assert set(searches.values()) == set(calls.values()) == {1}
+
+
+async def _quiet(slack, activity):
+    """A process that has answered a command three times with no news between has caught up, however slow."""
+    before, calm, people = None, 0, itertools.count()
+    while calm < 3:
+        person = f"prober{next(people)}"
+        await slack.command("help", by=person)
+        await slack.wait_for_whisper(person)
+        await asyncio.sleep(0.5)
+        before, calm = activity(), calm + 1 if activity() == before else 0
 
 
 @pytest.mark.slow

@@ -84,16 +84,17 @@ async def test_people_take_turns_and_are_told_their_place(each_database, countin
     assert places == ["1", "2", "2", "3"]
 
 
-async def test_a_full_disk_is_named_and_nothing_is_lost(counting, bot, chat, caplog):
+async def test_a_full_disk_is_named_and_nothing_is_lost(counting, bot, chat, caplog, request):
     database, limit = bot.services.database, [2**30]
     counting.hold("a", 2)
     thread = await chat.mention("a")
     await until(lambda: ("a", 2) in counting.steps)
 
-    @sa.event.listens_for(database.engine.sync_engine, "engine_connect")
+    @sa.event.listens_for(sa.Engine, "engine_connect")
     def limit_pages(connection):
         connection.connection.cursor().execute(f"PRAGMA max_page_count={limit[0]}")
 
+    request.addfinalizer(lambda: sa.event.remove(sa.Engine, "engine_connect", limit_pages))
     limit[0] = 1
     with pytest.raises(Exception, match="is full"):
         await chat.mention("x" * 100_000, thread)

@@ -26,6 +26,15 @@ async def test_the_oldest_values_make_room(database, clock):
     assert await cache.get("24") and not await cache.get("0")
 
 
+async def test_trimming_takes_every_expired_value_however_many(database, clock):
+    cache = DatabaseCache(database, max_bytes=10**6, clock=clock)
+    await cache.put_many({str(number): b"old" for number in range(450)}, seconds=60)
+    await cache.put("kept", b"new", seconds=7200)
+    clock.move(hours=1)
+    await cache.trim()
+    assert len(await database.rows(sa.select(cache_table))) == 1 and await cache.get("kept")
+
+
 async def test_two_processes_share_one_rate(database, clock):
     async with open_database(database.url) as other:
         began = await database.scalar(sa.select(database.now))

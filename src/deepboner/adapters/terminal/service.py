@@ -3,9 +3,11 @@
 import asyncio
 import gc
 import logging
+import socket
 import sys
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
 
 from deepboner.adapters.ending import cancel_when_told
 from deepboner.adapters.platforms import chat_platforms
@@ -21,6 +23,19 @@ log = logging.getLogger(__name__)
 # hand-overs keep acknowledgements prompt.
 _THREADS = 4
 _SWITCH_SECONDS = 0.0002
+
+
+class _Threads(ThreadPoolExecutor):
+    """The loop looks host names up in its threads too. Discord's acknowledgement may need that, and must not
+    queue behind abstracts and PDFs."""
+
+    def __init__(self) -> None:
+        super().__init__(_THREADS)
+        self._lookups = ThreadPoolExecutor()
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        is_lookup = fn in (socket.getaddrinfo, socket.getnameinfo)
+        return (self._lookups if is_lookup else super()).submit(fn, *args, **kwargs)
 
 
 async def serve_chat(settings: Settings, *, advances: bool) -> None:
@@ -40,7 +55,7 @@ async def work(settings: Settings) -> None:
 
 
 async def _until_told(settings: Settings, platforms: Sequence[Platform], *, advances: bool) -> None:
-    asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS))
+    asyncio.get_running_loop().set_default_executor(_Threads())
     cancel_when_told()
     try:
         async with open_serving_bot(settings, platforms, advances=advances) as bot:

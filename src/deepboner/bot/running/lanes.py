@@ -11,6 +11,8 @@ log = logging.getLogger(__name__)
 
 _PAUSE_AFTER_FAULT = 5
 _LEAST_PAUSE = 0.01
+# Hundreds of lanes begun together would fill the event loop, and acknowledgements would wait among them.
+_BEGUN_AT_ONCE = 3
 
 
 class Bell:
@@ -56,8 +58,10 @@ async def work_in_lanes(
 
     async with asyncio.TaskGroup() as tasks:
         while True:
-            for lane in await persistently(find):
-                if lane not in active and len(active) < most:
-                    active.add(lane)
-                    tasks.create_task(drain(lane))
+            waiting = [lane for lane in await persistently(find) if lane not in active][: most - len(active)]
+            for lane in waiting[:_BEGUN_AT_ONCE]:
+                active.add(lane)
+                tasks.create_task(drain(lane))
+            if waiting[_BEGUN_AT_ONCE:]:
+                bell.ring()
             await bell.wait(poll)

@@ -16,6 +16,7 @@ from deepboner.bot.store.tables import cache
 log = logging.getLogger(__name__)
 
 _KEYS_IN_A_QUERY = 1000
+_ROWS_IN_A_DELETE = 200
 
 
 class DatabaseCache:
@@ -75,14 +76,20 @@ class DatabaseCache:
     async def trim(self) -> None:
         """Leave room for what this process may add before it trims again."""
         self._until_trim = room = self._max_bytes // 20
-        await self._database.execute(sa.delete(cache).where(cache.c.expires <= self._clock().timestamp()))
+        await self._delete(cache.c.expires <= self._clock().timestamp())
         total = sa.func.sum(cache.c.size).over(order_by=cache.c.stored.desc()).label("total")
         newest_first = sa.select(cache.c.stored, total).subquery()
         edge = await self._database.scalar(
             sa.select(sa.func.max(newest_first.c.stored)).where(newest_first.c.total > self._max_bytes - room)
         )
         if edge is not None:
-            await self._database.execute(sa.delete(cache).where(cache.c.stored <= edge))
+            await self._delete(cache.c.stored <= edge)
+
+    async def _delete(self, condition: sa.ColumnElement[bool]) -> None:
+        """A few at a time: SQLite overwrites what it deletes, and acknowledgements wait meanwhile."""
+        oldest = sa.select(cache.c.key).where(condition).order_by(cache.c.stored).limit(_ROWS_IN_A_DELETE)
+        while keys := [row.key for row in await self._database.rows(oldest)]:
+            await self._database.execute(sa.delete(cache).where(cache.c.key.in_(keys)), flushed=False)
 
 
 def _digest(key: str) -> str:

@@ -2,9 +2,11 @@
 
 import asyncio
 import sqlite3
+import threading
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AsyncExitStack, asynccontextmanager, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +14,13 @@ import sqlalchemy as sa
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
+from deepboner.bot.store import sqlite_driver
 from deepboner.bot.store.errors import DatabaseError, DatabaseUnavailable
 from deepboner.bot.store.migrating import migrate
 
 _BUSY_SECONDS = 30
 _SCRUB_TRIES = 20
+_GIVE_WAY_SECONDS = 0.25
 _PRAGMAS = ("foreign_keys=ON", "secure_delete=ON", "journal_size_limit=33554432")
 _POSTGRES_DISK_FULL = "53100"
 
@@ -26,9 +30,14 @@ class Database:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = self._async_engine(flushed=True)
+        # Writers have connections of their own, so that none holds the lock while it queues behind readers.
+        self._flushed = self._async_engine(flushed=True) if self.is_sqlite else self.engine
         self._unflushed = self._async_engine(flushed=False) if self.is_sqlite else self.engine
         self._writing = asyncio.Lock()
         self._next_to_write = asyncio.Lock()
+        self._urgent_writes = 0
+        self._nothing_urgent = threading.Event()
+        self._nothing_urgent.set()
 
     @property
     def path(self) -> Path:
@@ -59,7 +68,8 @@ class Database:
 
     @asynccontextmanager
     async def write(self, *, urgent: bool = False, flushed: bool = True) -> AsyncIterator[AsyncConnection]:
-        """One transaction. Keep it short and never nest two: SQLite has a single writer.
+        """One transaction. Keep it short and never nest two: SQLite has a single writer,
+        and its statements run on the event loop.
 
         Writers of one process queue here, which is fairer and cheaper than SQLite's sleeping and retrying.
         An `urgent` one, for which an acknowledgement waits, goes to the head of that queue.
@@ -68,11 +78,13 @@ class Database:
         with self._in_plain_words():
             async with AsyncExitStack() as stack:
                 if self.is_sqlite:
-                    if not urgent:
+                    if urgent:
+                        stack.enter_context(self._right_of_way())
+                    else:
                         await stack.enter_async_context(self._next_to_write)
                     await stack.enter_async_context(self._writing)
                 connection = await stack.enter_async_context(
-                    (self.engine if flushed else self._unflushed).begin()
+                    (self._flushed if flushed else self._unflushed).begin()
                 )
                 if self.is_sqlite:
                     await connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -114,8 +126,11 @@ class Database:
         driver = "sqlite" if self.is_sqlite else "postgresql+psycopg"
         options = self._engine_options()
         if self.is_sqlite:
-            options["connect_args"]["isolation_level"] = "IMMEDIATE"
-        return self._prepare(sa.create_engine(self.url.set(drivername=driver), **options), flushed=False)
+            options["connect_args"] = {"timeout": _BUSY_SECONDS, "isolation_level": "IMMEDIATE"}
+        engine = sa.create_engine(self.url.set(drivername=driver), **options)
+        # SQLite has no queue for its lock, so a run of DBOS's transactions could keep it from an urgent one.
+        sa.event.listen(engine, "begin", lambda _: self._nothing_urgent.wait(_GIVE_WAY_SECONDS))
+        return self._prepare(engine, flushed=False)
 
     async def open(self) -> None:
         if self.is_sqlite:
@@ -125,19 +140,22 @@ class Database:
             await connection.run_sync(migrate)
 
     async def close(self) -> None:
-        await self._unflushed.dispose()
-        await self.engine.dispose()
+        for engine in {self._unflushed, self._flushed, self.engine}:
+            await engine.dispose()
 
     def _async_engine(self, *, flushed: bool) -> AsyncEngine:
         driver = "sqlite+aiosqlite" if self.is_sqlite else "postgresql+psycopg"
-        engine = create_async_engine(self.url.set(drivername=driver), **self._engine_options())
+        options = self._engine_options()
+        if self.is_sqlite:
+            options["async_creator"] = partial(sqlite_driver.connect, self.path, busy_seconds=_BUSY_SECONDS)
+        engine = create_async_engine(self.url.set(drivername=driver), **options)
         self._prepare(engine.sync_engine, flushed=flushed)
         return engine
 
     def _engine_options(self) -> dict[str, Any]:
         options: dict[str, Any] = {"hide_parameters": True, "pool_size": 5}
         if self.is_sqlite:
-            return options | {"max_overflow": 15, "connect_args": {"timeout": _BUSY_SECONDS}}
+            return options | {"pool_size": 12, "max_overflow": 8}
         # Without these, a machine that vanishes would hold its locks, or hang its peers, for many minutes.
         arguments = {"connect_timeout": 10, "keepalives_idle": 10, "tcp_user_timeout": 20_000}
         return options | {"max_overflow": 2, "pool_pre_ping": True, "connect_args": arguments}
@@ -157,6 +175,17 @@ class Database:
             connection.commit()
 
         return engine
+
+    @contextmanager
+    def _right_of_way(self) -> Iterator[None]:
+        self._urgent_writes += 1
+        self._nothing_urgent.clear()
+        try:
+            yield
+        finally:
+            self._urgent_writes -= 1
+            if not self._urgent_writes:
+                self._nothing_urgent.set()
 
     @contextmanager
     def _in_plain_words(self) -> Iterator[None]:

@@ -9,7 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 from deepboner.bot.store.database import Database
 from deepboner.bot.store.tables import inbox, sessions
 
-_BATCH = 100
+_BATCH = 25
 _LOOKS_AT_RUNNING = 10
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import hashlib
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 
 import sqlalchemy as sa
@@ -14,6 +15,8 @@ from deepboner.bot.store.errors import Conflict
 from deepboner.bot.store.outbox import lane, lane_of
 from deepboner.bot.store.sessions import BUSY, Session
 from deepboner.bot.store.tables import inbox, seen, sessions
+
+_Rows = dict[str, dict[str, object]]
 
 
 @dataclass
@@ -36,8 +39,8 @@ class Inbox:
     def __init__(self, database: Database, clock: Clock) -> None:
         self._database = database
         self._clock = clock
-        self._arrivals: dict[object, dict[str, object]] = {}
-        self._adding = asyncio.Lock()
+        self._batch: tuple[_Rows, asyncio.Task[None]] | None = None
+        self._in_order = asyncio.Lock()
 
     async def add(self, station: str, message: Incoming, session: Session | None) -> None:
         """Store the message, unless it has been seen before."""
@@ -53,27 +56,25 @@ class Inbox:
             "received": self._clock().timestamp(),
             "message": message.model_dump_json(),
         }
-        arrival = object()
-        self._arrivals[arrival] = row | {"session": session.id if session else None}
-        try:
-            # Those who arrive while one transaction is written share the next, so a burst builds no backlog.
-            async with self._adding:
-                if arrival in self._arrivals:
-                    batch = dict(self._arrivals)
-                    await self._store({str(row["key"]): row for row in batch.values()})
-                    for stored in batch:
-                        self._arrivals.pop(stored, None)
-        finally:
-            self._arrivals.pop(arrival, None)
+        # Those who arrive while one transaction waits or is written share the next, and are woken together.
+        if self._batch is None:
+            rows: _Rows = {}
+            self._batch = rows, asyncio.create_task(self._store(rows))
+        rows, storing = self._batch
+        rows.setdefault(key, row | {"session": session.id if session else None})
+        await asyncio.shield(storing)
 
-    async def _store(self, rows: dict[str, dict[str, object]]) -> None:
-        sights = [{"key": key, "made": row["received"]} for key, row in rows.items()]
-        first_sights = (
-            self._database.insert(seen).values(sights).on_conflict_do_nothing().returning(seen.c.key)
-        )
+    async def _store(self, rows: _Rows) -> None:
         unless_deleted = sa.select(sessions.c.id).where(sessions.c.id == sa.bindparam("session"))
-        async with self._database.write(urgent=True) as connection:
-            if new := set(await connection.scalars(first_sights)):
+        first_sights = self._database.insert(seen).on_conflict_do_nothing().returning(seen.c.key)
+        async with AsyncExitStack() as stack:
+            try:
+                await stack.enter_async_context(self._in_order)
+                connection = await stack.enter_async_context(self._database.write(urgent=True))
+            finally:
+                self._batch = None
+            sights = [{"key": key, "made": row["received"]} for key, row in rows.items()]
+            if new := set(await connection.scalars(first_sights, sights)):
                 insert = sa.insert(inbox).values(session_id=unless_deleted.scalar_subquery())
                 await connection.execute(insert, [row for key, row in rows.items() if key in new])
 
