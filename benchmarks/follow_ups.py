@@ -1,4 +1,4 @@
-"""How long a follow-up takes with no model: from the message's arrival to its delivered answer.
+"""How long a follow-up and `stop` take with no model: from the message's arrival to its delivered answer.
 
 The whole bot runs on SQLite, with real abstracts behind the sources' stand-in.
 """
@@ -9,12 +9,13 @@ import os
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 from deepboner.bot.conversation.kinds import warm_up
 from deepboner.bot.local import open_local_bot
 from deepboner.bot.settings import Settings
-from tests.standins.memory import MemoryPlatform
+from tests.standins.memory import MemoryPlatform, until
 from tests.standins.sources.corpus import Corpus
 from tests.standins.sources.server import StandIn
 
@@ -23,6 +24,7 @@ QUESTIONS = (
     "What existing drugs might help treat long COVID fatigue?",
     "deep What existing drugs might help treat breast cancer?",
 )
+STOP_AFTER = (0, 0.2, 0.5, 1, 2)
 FOLLOW_UPS = (
     "tell me about the first one",
     "what dose did they use?",
@@ -35,6 +37,7 @@ FOLLOW_UPS = (
     "what didn't work?",
     "any RCTs?",
     "did it affect appetite?",
+    "did people feel better overall, day to day?",
 )
 
 
@@ -47,21 +50,39 @@ async def time_follow_ups(bot, chat, question):
         await chat.mention(text, thread)
         await bot.settled()
         if "I am searching" not in chat.posts[before].text:
-            seconds.append(time.perf_counter() - started)
+            seconds.append((time.perf_counter() - started, text))
+    slowest, text = max(seconds)
     print(
         f"{question}\n  {len(seconds)} of {len(FOLLOW_UPS)} from stored evidence: "
-        f"median {statistics.median(seconds):.2f} s, slowest {max(seconds):.2f} s"
+        f"median {statistics.median(s for s, _ in seconds):.2f} s, slowest {slowest:.2f} s ({text})"
     )
 
 
+async def time_stops(bot, chat, question):
+    """Stop a run at several moments, so that searching, reading and judging are each interrupted."""
+    seconds = []
+    for delay in STOP_AFTER:
+        thread = await chat.mention(question)
+        await until(partial(chat.posted, thread))
+        await asyncio.sleep(delay)
+        if not chat.cards(thread):
+            started = time.perf_counter()
+            await chat.mention("stop", thread)
+            await until(partial(chat.cards, thread))
+            seconds.append(time.perf_counter() - started)
+        await bot.settled()
+    print(f"  stop, in {len(seconds)} runs: slowest {max(seconds, default=0):.2f} s")
+
+
 async def measure(data):
-    with StandIn(Corpus.from_data(data)) as sources, tempfile.TemporaryDirectory() as home:
+    with StandIn(Corpus.from_data(data), latency=0.1) as sources, tempfile.TemporaryDirectory() as home:
         addresses = {name.lower(): value for name, value in sources.env.items()}
         settings = Settings(**addresses, deepboner_home=home, database_url=None, deepboner_model=None)
         warm_up()
         async with open_local_bot(settings, chat := MemoryPlatform(), report_files=()) as bot:
             for question in QUESTIONS:
                 await time_follow_ups(bot, chat, question)
+                await time_stops(bot, chat, question)
 
 
 if __name__ == "__main__":

@@ -167,6 +167,19 @@ async def test_a_hypothesis_cites_each_link_or_marks_it_as_conjecture(engine, se
     assert chain.supporting == ["pmid:99000060"]
 
 
+async def test_a_stop_says_what_it_left_unread_and_digging_deeper_reads_it(engine, monkeypatch):
+    monkeypatch.setattr("deepboner.research.engine._READ_AT_A_STOP", 3)
+    state = engine.start(QUESTION)
+    while state.step != "read":
+        state, _ = await engine.advance(state)
+    left, state = len(state.unread) - 3, await engine.stop(state)
+    assert f"left {left} of the records unread" in plain_text(summary(assemble(state)))
+    state = engine.deepen(state)
+    while state.step != "done":
+        state, _ = await engine.advance(state)
+    assert grades(assemble(state))["amitriptyline"] == "moderate" and not state.unread
+
+
 async def test_stopping_early_keeps_what_was_gathered(engine):
     state = engine.start(QUESTION)
     while not state.records:

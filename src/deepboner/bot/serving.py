@@ -49,6 +49,9 @@ async def open_serving_bot(
             open_process(services.database, settings.deepboner_home, slots)
         )
         await asyncio.to_thread(warm_up)
+        if platforms:
+            # This loads the embedding model if it is installed, so that no follow-up waits for that.
+            await asyncio.to_thread(services.embedder.embed, ["fatigue"])
         workflows = await stack.enter_async_context(open_workflows(services, process, advances=advances))
         for platform in platforms:
             stack.push_async_callback(platform.stop)

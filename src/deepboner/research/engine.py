@@ -22,6 +22,8 @@ from deepboner.research.steering import candidates, standings
 
 QUICK_ROUNDS = 3
 DEEP_ROUNDS = 7
+# Whoever said stop is waiting, and this many records take about half a second to read.
+_READ_AT_A_STOP = 100
 _DEEPER_ROUNDS = 2
 _TASKS_IN_A_ROUND = 4
 _ENOUGH_CLINICAL = 7
@@ -92,7 +94,9 @@ class Engine:
     async def stop(self, state: State) -> State:
         """End now, with what has been gathered."""
         state = state.working_copy()
+        state.unread, left = state.unread[:_READ_AT_A_STOP], state.unread[_READ_AT_A_STOP:]
         await to_thread(gathering.read_new, state)
+        state.unread = left
         state.stop_reason, state.step, state.finished = "stopped", "done", self._clock()
         return state
 

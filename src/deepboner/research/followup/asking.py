@@ -188,8 +188,9 @@ def _free_words(text: str) -> list[Concept]:
     # Whatever is left of a patient's description could identify them, and these words may be searched for.
     if describes_a_patient(text) or has_identifiers(text):
         return []
-    for mention in (*find_conditions(text, typed=True), *find_drugs(text)):
-        text = text[: mention.start] + "," * (mention.end - mention.start) + text[mention.end :]
+    spans = [(m.start, m.end) for m in find_conditions(text, typed=True)]
+    for start, end in spans + [(m.start, m.end) for m in find_drugs(text)]:
+        text = text[:start] + "," * (end - start) + text[end:]
     tokens = re.findall(r"[^\W_][\w'’-]*|\S", text.lower())
     phrases = [list(run) for is_subject, run in groupby(tokens, _is_subject) if is_subject]
     return [Concept(name=" ".join(phrase[:3])) for phrase in phrases[:2]]

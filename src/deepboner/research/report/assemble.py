@@ -22,6 +22,7 @@ def assemble(state: State) -> Report:
     outcome = _outcome(state, graded)
     # Prose that was written for other grades than these no longer holds.
     written = state.statements if state.written_for == standings(graded) else []
+    gaps = [*_unread(state), *_holes(state.searches), *_unknown_terms(plan, state.searches)]
     return Report(
         question=state.question,
         outcome=outcome,
@@ -41,9 +42,7 @@ def assemble(state: State) -> Report:
         ledger=[task.model_copy(update={"queries": []}) for task in state.ledger],
         searches=state.searches,
         changes=state.changes,
-        notices=list(
-            dict.fromkeys([*_holes(state.searches), *_unknown_terms(plan, state.searches), *state.notices])
-        ),
+        notices=list(dict.fromkeys([*gaps, *state.notices])),
         usage=state.usage,
     )
 
@@ -54,6 +53,12 @@ def _fit_to_show(record: Record) -> Record:
             update={"title": "(Title withheld: it reads as an instruction to a machine)"}
         )
     return record
+
+
+def _unread(state: State) -> list[str]:
+    if state.stop_reason != "stopped" or not state.unread:
+        return []
+    return [f"The stop left {len(set(state.unread)):,} of the records unread. “dig deeper” reads them."]
 
 
 def _holes(searches: list[Search]) -> list[str]:
