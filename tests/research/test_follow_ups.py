@@ -1,5 +1,3 @@
-import asyncio
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -7,21 +5,13 @@ from deepboner.research.agents.builtin import BuiltInRoles
 from deepboner.research.engine import Engine
 from deepboner.research.library.embedder import Embedder
 from deepboner.research.prose import plain_text
+from tests.standins.finished import finished_state
 from tests.standins.sources.invented import paper
-from tests.standins.sources.server import StandIn
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def finished():
-    """One session for every test here. Follow-ups work on copies of it."""
-
-    async def research():
-        with StandIn() as standin:
-            async with standin.sources() as sources:
-                return await Engine(sources).run("What might help fibromyalgia?")
-
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, research()).result()
+    return finished_state()
 
 
 async def converse(engine, state, *questions):

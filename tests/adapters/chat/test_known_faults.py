@@ -10,17 +10,8 @@ from deepboner.bot.local import open_local_bot
 from deepboner.bot.platform import PlatformSetupError
 from deepboner.bot.settings import Settings
 from tests.adapters.chat.desk import discord_only
-from tests.standins.sources.server import StandIn
 
 QUESTION = "What existing drugs might help treat fibromyalgia?"
-
-
-@pytest.fixture
-def sources(monkeypatch):
-    with StandIn() as standin:
-        for name, value in standin.env.items():
-            monkeypatch.setenv(name, value)
-        yield standin
 
 
 @pytest.fixture
@@ -73,7 +64,8 @@ async def test_a_command_is_acknowledged_while_the_sources_hang(chat, running, s
         assert await chat.wait_for_whisper("bob", "?")
 
 
-async def test_a_command_is_acknowledged_while_a_report_renders(chat, running, monkeypatch):
+async def test_a_command_is_acknowledged_while_a_report_renders(chat, running, sources, monkeypatch):
+    sources.fail(None, 403)
     rendering, release, export = threading.Event(), threading.Event(), results.export
 
     def export_slowly(*arguments, **named):
@@ -120,8 +112,9 @@ async def test_a_report_too_long_for_one_message_falls_back_to_several(chat, run
     assert len(chat.text(thread).partition("could not attach")[2]) > 2_000
 
 
-async def test_a_question_is_repeated_as_typed_and_pings_nobody(chat, running):
-    question = "<!channel> @everyone what helps fibromyalgia in CYP2D6*4 carriers (p<0.05, HP:0001250)?"
+async def test_a_question_is_repeated_as_typed_and_pings_nobody(chat, running, sources):
+    sources.fail(None, 403)
+    question = "<!channel> @everyone what helps fibromyalgia in CYP2D6*4 carriers (p<0.05, dosed 1:100:1)?"
     async with running():
         thread = await finished(chat, await chat.mention(question))
     assert question in chat.messages(thread)[0].text
@@ -129,14 +122,16 @@ async def test_a_question_is_repeated_as_typed_and_pings_nobody(chat, running):
 
 
 @discord_only
-async def test_the_bots_role_starts_a_session(chat, running):
+async def test_the_bots_role_starts_a_session(chat, running, sources):
+    sources.fail(None, 403)
     async with running():
         thread = await finished(chat, await chat.say("{@role} " + QUESTION))
     assert "fibromyalgia" in chat.titles[thread]
 
 
 @discord_only
-async def test_results_outlive_the_interactions_token(chat, running):
+async def test_results_outlive_the_interactions_token(chat, running, sources):
+    sources.fail(None, 403)
     chat.token_seconds = 0
     async with running():
         thread = await finished(chat, await chat.command(QUESTION))

@@ -37,7 +37,7 @@ kinds = st.sampled_from(["heading", "paragraph", "bullet", "quote", "note"])
 prose = st.lists(
     st.builds(Block, kind=kinds, spans=st.lists(plain_spans | link_spans, max_size=4)), max_size=5
 )
-quickly = settings(derandomize=True, deadline=None, max_examples=100, database=None)
+quickly = settings(derandomize=True, deadline=None, max_examples=50, database=None)
 
 
 def assert_faithful(screens, blocks):

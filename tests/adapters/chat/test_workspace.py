@@ -15,17 +15,8 @@ from tests.bot.conversation.test_watching import KETAMINE
 from tests.standins.clock import MovableClock
 from tests.standins.memory import until
 from tests.standins.sources.invented import paper
-from tests.standins.sources.server import StandIn
 
 GUILD = 700000000000000001
-
-
-@pytest.fixture
-def sources(monkeypatch):
-    with StandIn() as standin:
-        for name, value in standin.env.items():
-            monkeypatch.setenv(name, value)
-        yield standin
 
 
 class Lab:

@@ -49,7 +49,8 @@ async def test_stop_ends_a_step_that_would_never_end(bot, chat, sources):
     assert len(chat.cards(thread)) == 1
 
 
-async def test_a_dm_without_threads_takes_follow_ups_and_new_questions(bot, chat):
+async def test_a_dm_without_threads_takes_follow_ups_and_new_questions(bot, chat, sources):
+    sources.fail(None, 403)
     for text in (QUESTION, "what about duloxetine?", "What might help gout?"):
         dm = await chat.send(text, "@alice")
         await bot.settled()

@@ -1,0 +1,3 @@
+from tests.bot.conftest import sources
+
+__all__ = ["sources"]
