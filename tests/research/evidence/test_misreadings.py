@@ -162,3 +162,12 @@ def test_a_comparator_that_follows_a_decimal_is_still_the_comparator():
 @pytest.mark.parametrize("people", ["adults without migraine or fibromyalgia", "fibromyalgia-like pain"])
 def test_a_condition_that_the_patients_lack_gives_no_finding(people):
     assert not directions(paper(f"Naltrexone in {people}", f"RESULTS: {WORKED}"))
+
+
+def test_the_target_of_rapamycin_is_no_drug():
+    record = paper(
+        "Signalling in fibromyalgia",
+        "We studied the mammalian target of rapamycin (mTOR) in 40 patients with fibromyalgia.",
+        "Blocking mTOR significantly reduced pain.",
+    )
+    assert not directions(record)

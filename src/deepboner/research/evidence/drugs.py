@@ -118,6 +118,9 @@ def _joined(folded: str, words: list[re.Match[str]], index: int) -> bool:
 
 def _is_body_chemical(folded: str, mention: Mention) -> bool:
     """As in "insulin resistance", "serum zinc" and "vitamin A deficiency"."""
+    # "Mammalian target of rapamycin" is a protein.
+    if folded.endswith("target of ", 0, mention.start) and mention.drug == "sirolimus":
+        return True
     if kind_of(mention.drug) not in ("natural", "supplement", "doubtful"):
         return False
     return bool(
