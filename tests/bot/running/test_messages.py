@@ -50,6 +50,15 @@ async def test_an_acknowledged_message_survives_a_restart_in_mid_opening(
     assert chat.texts(thread) == ["a", "1", "2", "3"]
 
 
+async def test_a_reply_under_an_opening_that_is_long_delayed_is_kept(counting, bot, chat):
+    chat.faults.append(Delayed("timed out", retry_after=1.5))
+    thread = await chat.mention("a")
+    await until(lambda: chat.posts)
+    await chat.send("later?", thread)
+    await bot.settled()
+    assert await bot.services.database.scalar(sa.select(sa.func.count()).select_from(seen)) == 2
+
+
 async def test_deferred_messages_keep_their_order_and_others_pass_them(each_database, counting, bot, chat):
     counting.hold("a")
     thread = await chat.mention("a")

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from datetime import timedelta
 
 from deepboner.bot.conversation.history import history
@@ -18,7 +19,9 @@ log = logging.getLogger(__name__)
 
 _OPEN_FOR = timedelta(days=30)
 _MOST_OPEN_THREADS = 500
-_LOOKS_FOR_A_NEW_THREAD = 20
+_OPENING_SECONDS = 120
+# A mention is kept with or without a session, so its acknowledgement need not wait long.
+_OPENING_SECONDS_IF_ADDRESSED = 1
 
 
 class StationDesk:
@@ -50,9 +53,10 @@ class StationDesk:
 
     async def _store(self, message: Incoming) -> None:
         session = await session_of(self._services, message)
-        if session is None and message.kind == "message" and message.place.thread:
-            session = await self._once_opened(message)
         addressed = message.kind != "message" or message.mentions_bot or message.place.direct
+        if session is None and message.kind == "message" and message.place.thread:
+            patience = _OPENING_SECONDS_IF_ADDRESSED if addressed else _OPENING_SECONDS
+            session = await self._once_opened(message.place, patience)
         if refusal(self._services.settings, message):
             wanted, message = addressed, message.model_copy(update={"text": "", "uploads": []})
         else:
@@ -61,13 +65,14 @@ class StationDesk:
             await self._services.inbox.add(self._station.name, message, session)
             self._services.bells.inbox.ring()
 
-    async def _once_opened(self, message: Incoming) -> Session | None:
-        """A thread can be written in a moment before its session is stored."""
-        for _ in range(_LOOKS_FOR_A_NEW_THREAD):
-            opening = await self._services.inbox.may_be_opening(message.place)
-            if (session := await self._services.sessions.at(message.place)) or not opening:
+    async def _once_opened(self, thread: Place, patience: float) -> Session | None:
+        """A thread can be written in before its session is stored: long before, after a crash or a delay."""
+        arrived, began = self._services.clock().timestamp(), time.monotonic()
+        while (waited := time.monotonic() - began) < patience:
+            opening = await self._services.inbox.may_be_opening(thread, asked_by=arrived)
+            if (session := await self._services.sessions.at(thread)) or not opening:
                 return session
-            await asyncio.sleep(0.05)
+            await asyncio.sleep(0.05 + waited / 10)
         return None
 
 

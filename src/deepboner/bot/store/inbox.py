@@ -85,11 +85,12 @@ class Inbox:
         )
         return result.rowcount == 1
 
-    async def may_be_opening(self, thread: Place) -> bool:
+    async def may_be_opening(self, thread: Place, *, asked_by: float) -> bool:
         """Whether a question from the top level of this thread's channel is still being handled."""
         top = lane(thread.model_copy(update={"thread": None}))
         there = sa.or_(inbox.c.lane == top, inbox.c.lane.startswith(f"{top}#", autoescape=True))
-        return bool(await self._database.scalar(sa.select(sa.exists().where(there))))
+        waiting = sa.exists().where(there, inbox.c.received <= asked_by)
+        return bool(await self._database.scalar(sa.select(waiting)))
 
     async def lanes(self, station: str) -> list[str]:
         query = sa.select(inbox.c.lane).where(_ready(station)).group_by(inbox.c.lane)
