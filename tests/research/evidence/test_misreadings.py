@@ -1,9 +1,14 @@
 """Wordings that once made a working drug look useless, or a useless one look proven."""
 
+from datetime import UTC, datetime
+
 import pytest
 
+from deepboner.research.agents.judge import judge
+from deepboner.research.agents.writer import answer
 from deepboner.research.evidence.reading import read
 from deepboner.research.plan import Concept, Plan
+from deepboner.research.state import State
 from tests.research.evidence.papers import (
     FAILED,
     HELPED,
@@ -15,6 +20,7 @@ from tests.research.evidence.papers import (
     trial,
 )
 
+NOW = datetime(2025, 1, 1, tzinfo=UTC)
 METHODS = "METHODS: We randomly assigned 400 adults with fibromyalgia to naltrexone or placebo."
 WORKED = "Naltrexone significantly reduced pain compared with placebo (p = 0.001)."
 
@@ -171,3 +177,15 @@ def test_the_target_of_rapamycin_is_no_drug():
         "Blocking mTOR significantly reduced pain.",
     )
     assert not directions(record)
+
+
+def test_the_answer_says_when_its_best_study_is_of_prevention():
+    record = paper("Naltrexone for the prevention of fibromyalgia", METHODS, f"RESULTS: {WORKED}")
+    assert "about prevention, not treatment" in answer(asking(), candidates(record))[-1].text
+
+
+def test_a_drug_that_failed_once_is_searched_for_again():
+    verdict = judge(
+        State(question="q", started=NOW, plan=asking()), candidates(trial("naltrexone", 400, FAILED))
+    )
+    assert [query.drug.name for query in verdict.queries if query.focus == "randomised"] == ["naltrexone"]

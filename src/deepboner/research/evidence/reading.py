@@ -91,8 +91,8 @@ def _finding(paper: Paper, topic: Topic, result: Result) -> Finding:
     if study.species == "human" and any(is_prevented(paper.folded, span) for span in named):
         caveats.append("prevention")
     # A review moves between people and animals from one sentence to the next.
-    of_animals = study.design in ("review", "unknown") and cue("study.animal").search(words)
-    of_animals = of_animals and not cue("study.people").search(words)
+    names_animals = cue("study.animal").search(words) and not cue("study.people").search(words)
+    of_animals = study.design in ("review", "unknown") and names_animals
     return Finding(
         record=paper.record.id,
         drug=claim.drug,
