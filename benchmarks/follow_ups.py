@@ -66,12 +66,13 @@ async def time_stops(bot, chat, question):
         await until(partial(chat.posted, thread))
         await asyncio.sleep(delay)
         if not chat.cards(thread):
-            started = time.perf_counter()
+            started, cpu = time.perf_counter(), time.process_time()
             await chat.mention("stop", thread)
             await until(partial(chat.cards, thread))
-            seconds.append(time.perf_counter() - started)
+            seconds.append((time.perf_counter() - started, time.process_time() - cpu))
         await bot.settled()
-    print(f"  stop, in {len(seconds)} runs: slowest {max(seconds, default=0):.2f} s")
+    slowest, cpu = map(max, zip((0, 0), *seconds, strict=True))
+    print(f"  stop, in {len(seconds)} runs: slowest {slowest:.2f} s, and at most {cpu:.2f} s of CPU")
 
 
 async def measure(data):
@@ -80,6 +81,7 @@ async def measure(data):
         settings = Settings(**addresses, deepboner_home=home, database_url=None, deepboner_model=None)
         warm_up()
         async with open_local_bot(settings, chat := MemoryPlatform(), report_files=()) as bot:
+            bot.services.embedder.embed(["fatigue"])  # As `serve` does when it starts.
             for question in QUESTIONS:
                 await time_follow_ups(bot, chat, question)
                 await time_stops(bot, chat, question)
