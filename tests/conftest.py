@@ -5,6 +5,9 @@ import pytest
 
 from deepboner.research.sources.options import SERVICES
 
+# As the command does. It must be set before numpy is imported.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
 _OWN_SETTINGS = ("DEEPBONER_", "SLACK_", "DISCORD_", "OPENAI_", "ANTHROPIC_", "DATABASE_URL", "DYNO")
 
 

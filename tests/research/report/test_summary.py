@@ -41,6 +41,15 @@ def test_approved_and_failed_drugs_take_one_line_each():
     assert any(line.startswith("What did not work: nullastat, no effect in a randomised") for line in lines)
 
 
+def test_a_use_on_the_label_is_never_listed_as_a_failure():
+    contradicted = typical()
+    next(each for each in contradicted.candidates if each.approved_for_condition).grade = "against"
+    lines = plain_text(summary(contradicted)).splitlines()
+    assert [line for line in lines if "onlabelol" in line] == [
+        "Already approved for fibromyalgia: onlabelol (against)."
+    ]
+
+
 def test_forty_candidates_fit_a_phone_screen():
     text = plain_text(summary(crowded()))
     assert len(text) <= PHONE_SCREEN

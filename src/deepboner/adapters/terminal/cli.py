@@ -1,5 +1,6 @@
 """The entry point. Each command imports what it runs inside its function, so that `--help` is quick."""
 
+import os
 import sys
 
 import typer
@@ -49,6 +50,8 @@ app.command()(chat_setup.discord_invite)
 
 
 def main() -> None:
+    # The matrices are small, and idle BLAS threads spin on cores that acknowledgements need.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A Greek letter in a title must not end a run in a console or a pipe that cannot encode it.
     for stream in (sys.stdout, sys.stderr):
         if reconfigure := getattr(stream, "reconfigure", None):

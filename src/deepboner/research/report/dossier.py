@@ -33,10 +33,8 @@ def dossier(shortlist: Shortlist, candidate: Candidate) -> list[Part]:
         Section(title=shortlist.title(candidate), level=2, badge=badge(candidate.grade)),
         paragraph(sentence(candidate.reason), marks),
     ]
-    prose = [statement for statement in shortlist.report.synthesis if statement.drug == candidate.drug]
-    if shortlist.by_condition:
-        own = {finding.record for finding in candidate.findings}
-        prose = [statement for statement in prose if own.intersection(statement.records)]
+    on_drug = (statement for statement in shortlist.report.synthesis if statement.drug == candidate.drug)
+    prose = [statement for statement in on_drug if statement.condition in (None, candidate.condition)]
     if spans := [span for statement in prose for span in (*shortlist.statement(statement), Span(text=" "))]:
         parts.append(paragraph(*spans[:-1]))
     parts += _findings(shortlist, candidate)

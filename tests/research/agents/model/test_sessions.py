@@ -273,6 +273,9 @@ async def test_prose_on_one_use_of_a_drug_stays_with_that_use(world):
     )
     report = (await written(Session(state, []))).report
     assert [each.condition for each in report.synthesis if "no benefit" in each.text] == ["gout"]
+    said = "Metformin was beneficial in"
+    written_once = sum(said in each.text for each in report.summary + report.synthesis)
+    assert export(report, "md").content.decode().count(said) == written_once
 
 
 @pytest.mark.parametrize("deep", [False, True])
