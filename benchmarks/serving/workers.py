@@ -8,6 +8,7 @@ from benchmarks.serving.bench import (
     finished,
     installation,
     parser,
+    row,
     sources_apart,
     table,
     without_typesetting,
@@ -23,14 +24,14 @@ SETTINGS = {"DEEPBONER_SLOTS": str(SLOTS), "DEEPBONER_CACHE_MB": "0", "DEEPBONER
 async def measure(workers, waves, latency, server):
     if not server:
         raise SystemExit("This needs a PostgreSQL server: give --server.")
-    rows, first = [], None
+    table(("Workers", "Sessions", "Time", "Sessions a minute", "Against the first"))
+    first = None
     for count in workers:
         sessions = count * SLOTS * waves
         seconds = await _time(count, sessions, latency, server)
         rate = 60 * sessions / seconds
         first = first or rate
-        rows.append((count, sessions, f"{seconds:.0f} s", f"{rate:.1f}", f"{rate / first:.2f}"))
-    table(("Workers", "Sessions", "Time", "Sessions a minute", "Against the first"), *rows)
+        row(count, sessions, f"{seconds:.0f} s", f"{rate:.1f}", f"{rate / first:.2f}")
 
 
 async def _time(workers, sessions, latency, server):
@@ -56,5 +57,5 @@ if __name__ == "__main__":
     options = parser(__doc__, postgres=True)
     options.add_argument("--workers", type=int, nargs="+", default=[1, 2, 4])
     options.add_argument("--waves", type=int, default=2, help="sessions for each slot")
-    options.add_argument("--latency", type=float, default=6, help="seconds for one model call")
+    options.add_argument("--latency", type=float, default=4, help="seconds for one model call")
     asyncio.run(measure(**vars(options.parse_args())))

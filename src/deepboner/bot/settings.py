@@ -95,6 +95,8 @@ class Settings(BaseSettings, SourceOptions, ModelOptions, ChatOptions):
 
     def without_secrets(self, text: str) -> str:
         secrets = [value.get_secret_value() for _, value in self if isinstance(value, SecretStr)]
+        if self.database_url and not (self.database.password or self.database.query):
+            secrets.remove(self.database_url.get_secret_value())
         # Hiding a very short password would blot out ordinary words, and so give it away.
         for secret in sorted([*secrets, self.database.password or ""], key=len, reverse=True):
             text = text.replace(secret, "[hidden]") if len(secret) >= _SHORTEST_SECRET else text

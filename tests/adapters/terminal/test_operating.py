@@ -12,6 +12,7 @@ def test_doctor_passes_a_sound_installation(each_database, sources):
     result = deepboner("doctor")
     assert result.exit_code == 0 and "FAIL" not in result.stdout
     assert "ok    PubMed" in result.stdout and "ok    Database" in result.stdout
+    assert "[hidden]" not in result.stdout
 
 
 @pytest.mark.parametrize(("down", "status"), [("pubmed", 1), (None, 3)])
@@ -37,6 +38,7 @@ def test_doctor_goes_on_past_a_fault(sources, tmp_path):
         (["worker"], {"DYNO": "worker.1"}, "Set DATABASE_URL to a PostgreSQL"),
         (["copy", "db.example"], {}, "postgresql://USER"),
         (["delete"], {}, "--older-than"),
+        (["delete", "--user", "", "--older-than", "0", "--yes"], {}, "needs an id"),
     ],
 )
 def test_what_cannot_work_is_refused_with_the_reason(sources, arguments, env, said):
@@ -45,9 +47,9 @@ def test_what_cannot_work_is_refused_with_the_reason(sources, arguments, env, sa
 
 
 def test_delete_asks_first_and_a_backup_keeps_what_it_deletes(sources):
-    deepboner("ask", "What might help gout?", DEEPBONER_MAX_ROUNDS="1")
+    deepboner("ask", "What might help fibromyalgia?", DEEPBONER_MAX_ROUNDS="1")
     assert deepboner("backup", "saved").exit_code == 0
-    assert deepboner("delete", "--older-than", "1").stdout == "Sessions deleted: 0.\n"
+    assert "No session matches" in deepboner("delete", "--older-than", "1").stdout
     assert "match: 1. Add --yes" in deepboner("delete", "--older-than", "0").stderr
     assert deepboner("delete", "--older-than", "0", "--yes").stdout == "Sessions deleted: 1.\n"
     assert "copied: 1" in deepboner("copy", "sqlite:///restored", DATABASE_URL="sqlite:///saved").stdout

@@ -179,7 +179,9 @@ async def test_a_second_serve_and_an_ask_double_nothing(each_database, site, sla
     first = await site.start("serve")
     second = await site.start("serve")
     assert "stands by" in second.log and slack.connections == 1
-    thread, (status, out, _) = await asyncio.gather(_ask(slack), site.run("ask", "What might help gout?"))
+    thread, (status, out, _) = await asyncio.gather(
+        _ask(slack), site.run("ask", "Does colchicine help gout?")
+    )
     await _report(slack, thread)
     assert status == 0 and "colchicine" in out.lower() and not any("gout" in m.text for m in slack.log)
     await first.kill()

@@ -29,7 +29,7 @@ async def test_sessions_are_deleted_by_user_and_by_age(each_database, counting, 
             await bot.settled()
         await keep_house(bot.services)
         assert await _titles(bot) == ["carol", "bob"]
-        assert await Selection(bot.services.database, person="carol").delete() == 1
+        assert await Selection(bot.services.database, person="Carol").delete() == 1
         assert await _titles(bot) == ["bob"]
         assert len(await bot.services.database.rows(sa.select(checkpoints))) == 1
 

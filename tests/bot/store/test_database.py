@@ -28,7 +28,7 @@ async def test_the_migrations_build_the_schema_that_the_code_expects(database):
 async def test_processes_that_start_together_migrate_once(each_database, tmp_path):
     deployment = Deployment(tmp_path, {"DATABASE_URL": os.environ.get("DATABASE_URL", "")})
     ends = await asyncio.gather(*(deployment.run("delete", "--user", "nobody") for _ in range(5)))
-    assert ends == [(0, "Sessions deleted: 0.\n", "")] * 5
+    assert [(status, "No session matches" in out, err) for status, out, err in ends] == [(0, True, "")] * 5
 
 
 async def test_a_database_from_a_newer_version_is_left_alone(database):

@@ -46,6 +46,9 @@ def delete(
     """Delete sessions by age, by user, or by both together."""
     from deepboner.adapters.terminal.running import fail, run
 
+    # An empty id, as an unset shell variable gives, must not come to mean everybody.
+    if user is not None and not (user := user.strip("<@!> \t")):
+        fail("--user needs an id, such as U0123ABCD.")
     if older_than is None and not user:
         fail("Say which sessions: --older-than DAYS, --user ID, or both.")
     run(partial(_delete, days=older_than, user=user, confirmed=yes))
@@ -59,9 +62,13 @@ async def _delete(settings: "Settings", *, days: int | None, user: str | None, c
 
     before = None if days is None else system_clock().timestamp() - days * 86_400
     async with open_database(settings.database) as database:
-        selection = Selection(database, before=before, person=user.strip().lstrip("@") if user else None)
+        selection = Selection(database, before=before, person=user)
         if (count := await selection.count()) and not confirmed:
             if not sys.stdin.isatty():
                 fail(f"Sessions that match: {count}. Add --yes to delete them.")
             typer.confirm(f"Sessions that match: {count}. Delete them for good?", abort=True)
-        typer.echo(f"Sessions deleted: {await selection.delete()}.")
+        if count := await selection.delete():
+            typer.echo(f"Sessions deleted: {count}.")
+        else:
+            hint = " --user takes an id, and not a name." if user else ""
+            typer.echo(f"No session matches in {database.where}.{hint}")

@@ -34,8 +34,9 @@ class _Threads(ThreadPoolExecutor):
         self._lookups = ThreadPoolExecutor()
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        is_lookup = fn in (socket.getaddrinfo, socket.getnameinfo)
-        return (self._lookups if is_lookup else super()).submit(fn, *args, **kwargs)
+        if fn in (socket.getaddrinfo, socket.getnameinfo):
+            return self._lookups.submit(fn, *args, **kwargs)
+        return super().submit(fn, *args, **kwargs)
 
 
 async def serve_chat(settings: Settings, *, advances: bool) -> None:

@@ -28,8 +28,8 @@ class Selection:
             self._ids = self._ids.where(sessions.c.updated < before)
             self._messages = self._messages.where(inbox.c.received < before)
         if person is not None:
-            self._ids = self._ids.where(sessions.c.asker_id == person)
-            self._messages = self._messages.where(inbox.c.sender_id == person)
+            self._ids = self._ids.where(sa.func.lower(sessions.c.asker_id) == sa.func.lower(person))
+            self._messages = self._messages.where(sa.func.lower(inbox.c.sender_id) == sa.func.lower(person))
 
     async def count(self) -> int:
         return int(await self._database.scalar(sa.select(sa.func.count()).select_from(self._ids.subquery())))
