@@ -1,4 +1,3 @@
-
 import pytest
 
 from deepboner.research.agents.builtin import BuiltInRoles

@@ -47,6 +47,16 @@ def test_these_are_no_failure(result):
     assert directions(trial("naltrexone", 400, result)).get("naltrexone") not in ("no_effect", "harm")
 
 
+def test_a_trial_on_one_symptom_of_a_syndrome_is_no_side_study():
+    record = paper(
+        "Naltrexone for fatigue in Gulf War syndrome: a randomised controlled trial",
+        "METHODS: We randomly assigned 400 adults with Gulf War syndrome to naltrexone or placebo.",
+        "RESULTS: Naltrexone significantly reduced fatigue compared with placebo (p = 0.001).",
+    )
+    (finding,) = read(record, Plan(condition=Concept(name="Gulf War syndrome"))).findings
+    assert (finding.direction, finding.caveats) == ("benefit", [])
+
+
 def test_the_name_of_an_outcome_is_no_result():
     result = (
         "For the primary outcome of an important improvement in self-reported pain, "

@@ -12,7 +12,7 @@ from deepboner.bot.turn import Turn
 from deepboner.research.changes.regrading import Regrading
 from deepboner.research.followup.asking import Context
 from deepboner.research.prose import note
-from deepboner.research.report.wording import first_few
+from deepboner.research.report.wording import count, first_few
 from deepboner.research.state import State
 
 # So many of them cost about as much as a run, and count as one against the daily limits.
@@ -40,6 +40,8 @@ async def answer(turn: Turn, text: str) -> None:
         state = await engine.look_further(state.model_copy(update={"usage": found.usage}), found.search)
         found = await engine.follow_up(state, text, context)
     reply = Reply(blocks=found.blocks)
+    if (tokens := found.usage.tokens - before.usage.tokens) > 0:
+        reply.blocks.append(note(f"{count(tokens, 'token')} for this answer."))
     if limit:
         reply.blocks.append(note("I answered without the model, as the daily limit is reached."))
     if state.version != before.version and (moves := await to_thread(lambda: Regrading(before, state).moves)):

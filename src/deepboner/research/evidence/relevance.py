@@ -94,6 +94,9 @@ def is_beside_the_point(paper: Paper, topic: Topic) -> bool:
         return True
     if not topic.named_in(title.start, title.end):
         return topic.standing != "main" and not measures(topic.description, own=True).search(words)
+    # A syndrome consists of its symptoms, so none of them is a side matter.
+    if any("syndrome" in term.lower() for term in topic.concept.terms):
+        return False
     return any(
         symptom[0][:6] not in topic.description
         and not measures(topic.description, own=True).search(symptom[0])

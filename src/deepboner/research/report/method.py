@@ -164,7 +164,7 @@ def _roles(report: Report) -> str:
         f"Of the model’s {count(usage.sentences_checked, 'sentence')}, {usage.sentences_rejected:,} failed "
         "the check against the records and were replaced or dropped. "
         f"Code also refused {usage.proposals_rejected:,} of its terms, readings, links and gaps. "
-        f"Spent: {spending(usage) or 'no tokens'}{'; no more fitted the budget' if usage.budget_spent else ''}."
+        f"Spent: {spending(usage) or 'no tokens'}{', all that fitted' if usage.budget_spent else ''}."
     )
 
 

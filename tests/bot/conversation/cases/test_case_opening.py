@@ -28,6 +28,7 @@ QUESTIONS = [
     "My patient has a diagnosis of epilepsy with an SCN1A gene variant. What helps?",
     "Is gene therapy any good for deafness and retinitis pigmentosa?",
     "Genes involved in ALS: are any druggable?",
+    "What helps fibromyalgia in patients with seizures (HP:0001250)?",
     "What syndromes with seizures and ataxia has cannabidiol been tried in?",
     "Does the differential effect of statins matter in myopathy and fatigue?",
 ]

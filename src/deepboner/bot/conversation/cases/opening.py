@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from deepboner.bot.conversation.cases.uploads import is_patient_file
 from deepboner.bot.conversation.cases.wording import pattern
 from deepboner.bot.messages import Incoming
+from deepboner.research.evidence.conditions import find_conditions
 from deepboner.research.evidence.drugs import find_drugs
 from deepboner.research.genetics.inputs.ids import ids_in
 from deepboner.research.genetics.on_demand import Genetics
@@ -42,12 +43,20 @@ def by_keyword(message: Incoming) -> Opening | None:
 def brings_a_case(message: Incoming) -> bool:
     """HPO ids, or files that only a case can use."""
     text = message.text[:_ENOUGH_TO_TELL]
-    if any(map(is_patient_file, message.uploads)) or ids_in(text):
+    is_of_drugs = pattern("opening", "asks_for_drugs").search(text) and not _asks_for_genes(text)
+    if any(map(is_patient_file, message.uploads)) or (
+        ids_in(text) and not (is_of_drugs and _has_subject(text))
+    ):
         return True
     lists = [upload.name.lower() for upload in message.uploads if upload.name.lower().endswith(_TERM_LISTS)]
     # PubMed's exports are text files too.
     is_unexplained = not text.strip() and any(not name.endswith(".txt") for name in lists)
     return is_unexplained or bool(lists and pattern("opening", "asks_for_genes").search(text))
+
+
+def _has_subject(text: str) -> bool:
+    """It names a condition that can be researched as it stands, without a diagnosis first."""
+    return any(not mention.symptom for mention in find_conditions(text, typed=True))
 
 
 async def describes_a_case(message: Incoming, genetics: Genetics) -> bool:
