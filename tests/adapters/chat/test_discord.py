@@ -151,6 +151,18 @@ async def test_messages_sent_during_downtime_are_picked_up_in_order(chat, bot, c
 
 
 @discord_only
+async def test_a_thread_whose_opening_was_cut_short_is_read_from_its_start(chat, bot, connect):
+    sent = await chat.mention("gout?")
+    opening = (await bot.heard("gout?"), "Gout", saying("On it."))
+    place = await bot.platform.open_thread(*opening, key="k", again=False)
+    await bot.platform.stop()
+    await chat.reply(await chat.thread_of(sent), "missed")
+    restarted = await connect()
+    await restarted.platform.open_thread(*opening, key="k", again=True)
+    assert (await restarted.heard("missed")).place == place
+
+
+@discord_only
 async def test_messages_are_picked_up_after_a_new_identify(chat, bot):
     place, thread = await bot.session()
     bot.desk.threads = [(place, None)]

@@ -12,6 +12,7 @@ from deepboner.adapters.discord import incoming
 from deepboner.adapters.discord.errors import discord_errors
 from deepboner.adapters.discord.parts import BUTTON_PREFIX
 from deepboner.adapters.discord.servers import Servers, owners
+from deepboner.bot.messages import Place
 from deepboner.bot.platform import Delayed, Desk, Refused
 
 logger = logging.getLogger(__name__)
@@ -62,6 +63,12 @@ class Client(discord.Client):
                 if after := last or place.thread:
                     guild = int(place.space) if place.space else None
                     self._missed.setdefault(int(place.thread or place.channel), (guild, int(after)))
+
+    def read_from_start(self, place: Place) -> None:
+        """For a thread made just before a crash: it had no session yet, so it was not among the open ones."""
+        thread = int(place.thread or place.channel)
+        self._missed.setdefault(thread, (int(place.space), thread))
+        self.dispatch("catch_up")
 
     async def on_ready(self) -> None:
         await self.on_catch_up()

@@ -61,6 +61,8 @@ class DiscordPlatform:
             )
             root, *_ = await delivery.send(opening, again=again)
             place = await self._thread_under(root, place, title)
+        if again and place.thread != message.place.thread and place.thread:
+            self._client.read_from_start(place)
         if message.kind == "command":
             await self._point_to(place, message)
         return place
