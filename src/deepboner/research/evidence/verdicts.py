@@ -34,7 +34,7 @@ def decisive(paper: Paper, topic: Topic, found: list[Result]) -> Result | None:
     if len(set(directions)) > 1 and not _outweighs(deciding, direction):
         return max(deciding, key=_quotability).with_claim("unclear")
     agreeing = [result for result in pool if result.claim.direction == direction]
-    best = max(agreeing, key=_quotability)
+    best = _with_figures(max(agreeing, key=_quotability), agreeing)
     if direction != "benefit" and not _shows_failure(paper, agreeing, clear):
         return best.with_claim("unclear")
     if direction == "benefit" and _is_condemned(paper, best.claim.drug):
@@ -93,6 +93,20 @@ def _quotability(result: Result) -> tuple[bool, ...]:
         bool(result.outcome),
         tested,
     )
+
+
+def _with_figures(best: Result, agreeing: list[Result]) -> Result:
+    """A conclusion gives way to the sentence that states the same result with its effect size."""
+    if best.has_figures or best.outcome is None:
+        return best
+    stated = (
+        r for r in agreeing if r.has_figures and r.claim.named and r.claim.caveats == best.claim.caveats
+    )
+    return next((result for result in stated if _outcome(result) == _outcome(best)), best)
+
+
+def _outcome(result: Result) -> str:
+    return result.sentence.text[slice(*result.outcome)].lower() if result.outcome else ""
 
 
 def _is_surmise(result: Result) -> bool:
