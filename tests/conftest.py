@@ -1,8 +1,10 @@
+import logging
 import os
 from pathlib import Path
 
 import pytest
 
+from deepboner.bot.operating.logs import JsonLines
 from deepboner.research.sources.options import SERVICES
 
 # As the command does. It must be set before numpy is imported.
@@ -30,6 +32,24 @@ def isolated_settings(monkeypatch, tmp_path):
         monkeypatch.setenv(f"DEEPBONER_{source.upper()}_URL", "http://127.0.0.1:9/")
     monkeypatch.setenv("DEEPBONER_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def fresh_logs():
+    """A command run in this process leaves its levels behind, and a handler whose stream is closed."""
+    _reset_logs()
+    yield
+    _reset_logs()
+
+
+def _reset_logs():
+    root = logging.getLogger()
+    root.setLevel(logging.WARNING)
+    for handler in list(root.handlers):
+        if type(handler) is logging.StreamHandler and isinstance(handler.formatter, JsonLines):
+            root.removeHandler(handler)
+    for package in ("adapters", "bot", "research"):
+        logging.getLogger(f"deepboner.{package}").setLevel(logging.NOTSET)
 
 
 @pytest.fixture(scope="session")

@@ -1,33 +1,12 @@
-import logging
-
 import pytest
 
 from deepboner.bot.local import open_local_bot
-from deepboner.bot.operating.logs import JsonLines
 from deepboner.bot.settings import Settings
 from tests.standins.clock import MovableClock
 from tests.standins.counting import Counting
 from tests.standins.memory import MemoryPlatform
 from tests.standins.postgres import fresh_database
 from tests.standins.sources.server import StandIn
-
-
-@pytest.fixture(autouse=True)
-def fresh_logs():
-    """A command run in this process leaves its levels behind, and a handler whose stream is closed."""
-    _reset_logs()
-    yield
-    _reset_logs()
-
-
-def _reset_logs():
-    root = logging.getLogger()
-    root.setLevel(logging.WARNING)
-    for handler in list(root.handlers):
-        if type(handler) is logging.StreamHandler and isinstance(handler.formatter, JsonLines):
-            root.removeHandler(handler)
-    for package in ("adapters", "bot", "research"):
-        logging.getLogger(f"deepboner.{package}").setLevel(logging.NOTSET)
 
 
 @pytest.fixture

@@ -1,3 +1,3 @@
-from tests.bot.conftest import each_database, fresh_logs, sources
+from tests.bot.conftest import each_database, sources
 
-__all__ = ["each_database", "fresh_logs", "sources"]
+__all__ = ["each_database", "sources"]
