@@ -1,6 +1,7 @@
 """The tools. Their docstrings are what an assistant reads when it chooses among them."""
 
-from asyncio import to_thread
+from asyncio import create_task, to_thread
+from contextvars import copy_context
 from typing import Annotated
 
 from fastmcp import Context
@@ -118,11 +119,14 @@ class Tools:
 
     async def _say(self, message: Incoming, context: Context) -> tuple[Session | None, list[Reply]]:
         replies: list[Reply] = []
+        # Replies arrive in the bot's own task, and fastmcp finds the request through context variables.
+        request = copy_context()
 
         async def hear(reply: Reply) -> None:
             replies.append(reply)
             if reply.blocks and not reply.card:
-                await context.report_progress(len(replies), message=plain_text(reply.blocks))
+                progress = context.report_progress(len(replies), message=plain_text(reply.blocks))
+                await create_task(progress, context=request.copy())
 
         with self._platform.listening(message.place, hear):
             return await self._bot.converse(message), replies
